@@ -1,0 +1,39 @@
+import csv
+
+import pandas as pd
+
+from socialbench.corpus import Corpus
+from socialbench.data.dataset import Card, Dataset, Files, Source
+
+_PARTS = {split: f"data/csv/bib_core/bib_sample_{split}.txt" for split in ("train", "test")}
+
+
+def convert(files: Files) -> Corpus:
+    posts = [
+        (user, item, seconds, tags.split(","), split)
+        for split, path in _PARTS.items()
+        for user, item, seconds, tags, _ in csv.reader(files[path].decode().splitlines(), delimiter=";")
+    ]
+    frame = pd.DataFrame(posts, columns=["user_id", "item_id", "time", "tags", "split"])
+    return Corpus(posts=frame.reset_index(names="post_id"))
+
+
+BIBSONOMY = Dataset(
+    Card(
+        about="Bookmarks and their tags, cut to core 3, without text. The source tests on each user's latest "
+        "post, so training sees later posts of other users. That split is kept, to match the published "
+        "table, and inner splits follow it.",
+        credit="BibSonomy, prepared by Kowald, Seitlinger, Trattner and Ley 2014; the authors' repository.",
+        terms="The repository's code is copyleft, and it states no terms for the data. Treat it as for "
+        "research only.",
+        labels="The tags that users gave their own bookmarks.",
+    ),
+    Source(
+        "learning-layers/TagRec",
+        "1c9aef56e4d100c41aef3283b5fac96cfa5cf33c",
+        tuple(_PARTS.values()),
+        "466c6c166160069c8dd3e33d23cdb6e6b26c973324276cf05b8fa16af663940d",
+    ),
+    convert,
+    protocols={"hashtag": {"holdout": "latest-per-user"}},
+)

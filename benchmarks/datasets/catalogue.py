@@ -1,0 +1,11 @@
+# ruff: noqa: E501
+# fmt: off
+from socialbench.entries import DatasetEntry
+
+DATASETS = (
+    DatasetEntry("demo", "demo:DEMO", ("gender", "age", "region", "interests", "hashtag", "topic-rec"), "Simulated; needs no download"),
+    DatasetEntry("pan17-es", "pan17_es:PAN17_ES", ("gender", "region", "hashtag"), "Spanish tweets of 4,200 authors"),
+    DatasetEntry("nlpcc2017", "nlpcc2017:NLPCC2017", ("interests",), "36,000 Chinese headlines in 18 classes"),
+    DatasetEntry("bibsonomy", "bibsonomy:BIBSONOMY", ("hashtag",), "41,764 tagged bookmarks"),
+    DatasetEntry("wikispeedia", "wikispeedia:WIKISPEEDIA", ("topic-rec",), "Clicks of 24,875 Wikipedia games"),
+)

@@ -1,0 +1,55 @@
+import html
+import re
+from xml.etree import ElementTree
+
+import pandas as pd
+
+from socialbench.corpus import Corpus
+from socialbench.data.dataset import Card, Dataset, Files, Source
+
+_MENTION = re.compile(r"(?<!\w)@([A-Za-z0-9_]{1,15})")
+_PARTS = {"training": ("train", ";"), "test": ("test", ":::")}
+
+
+def convert(files: Files) -> Corpus:
+    authors = sorted(
+        (*line.split(separator), split, folder)
+        for folder, (split, separator) in _PARTS.items()
+        for line in files[f"{folder}/truth.txt"].decode().split()
+    )
+    users, posts, mentions = [], [], set()
+    for number, (author, gender, country, split, folder) in enumerate(authors):
+        users.append((number, gender, country, split))
+        for document in ElementTree.fromstring(files[f"{folder}/{author}.xml"]).iter("document"):
+            text = document.text or ""
+            mentions |= {(number, handle.lower()) for handle in _MENTION.findall(text)}
+            posts.append((number, html.unescape(_MENTION.sub(" ", text))))
+    follows = pd.DataFrame(sorted(mentions), columns=["user_id", "handle"])
+    # A handle that one author alone mentions joins nobody to anybody.
+    follows = follows[follows.duplicated("handle", keep=False)]
+    follows["follows_id"] = len(users) + pd.factorize(follows.pop("handle"))[0]
+    return Corpus(
+        users=pd.DataFrame(users, columns=["user_id", "gender", "region", "split"]),
+        posts=pd.DataFrame(posts, columns=["user_id", "text"]),
+        follows=follows,
+    )
+
+
+PAN17_ES = Dataset(
+    Card(
+        about="The Spanish training set of PAN 2017 author profiling: 100 tweets an author, balanced over "
+        "two genders and seven countries. This copy divides it into 2,800 training and 1,400 test "
+        "authors, so scores are not those of the official test set. Mentions are taken out of the text, and "
+        "handles that two or more authors mention make the graph.",
+        credit="Rangel, Rosso, Potthast and Stein, PAN 2017 author profiling; a third party's copy.",
+        terms="The copy states no licence. Treat it as for research only, and do not pass it on.",
+        labels="The organisers' truth files. Hashtags are the authors' own.",
+    ),
+    Source(
+        "iborraalex/SocialMedia",
+        "7d2f4b564d8d2f375634deafb231b79f74cee70b",
+        ("training/*.xml", "training/truth.txt", "test/*.xml", "test/truth.txt"),
+        "7120be1a9268844b36dfd436d48617481cb03d015db604422af6da1cd06cbe9d",
+    ),
+    convert,
+)

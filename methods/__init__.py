@@ -1,0 +1,1 @@
+"""Methods, one to a file, by family. `parts` holds what they share."""

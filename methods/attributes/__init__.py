@@ -1,0 +1,1 @@
+"""Methods that predict gender, age or region."""

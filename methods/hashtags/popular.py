@@ -1,0 +1,20 @@
+import numpy as np
+
+from socialbench.arrays import Floats
+from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
+from socialbench.problems.posts import Posts
+
+from ..parts.citations import TAG_POPULARITY
+from ..parts.tag_counts import popularity
+
+
+class Popular(HashtagMethod):
+    """Recommends the most used training tags for every post. Any other method should beat it."""
+
+    citation = TAG_POPULARITY
+
+    def fit(self, problem: HashtagProblem) -> None:
+        self._popularity = popularity(problem)
+
+    def score(self, queries: Posts) -> Floats:
+        return np.tile(self._popularity, (len(queries), 1))

@@ -1,0 +1,37 @@
+from typing import Annotated
+
+from pydantic import Field
+
+from socialbench.arrays import Floats
+from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
+from socialbench.problems.posts import Posts
+from socialbench.settings import Search, Settings
+
+from ..parts.citations import TAG_POPULARITY
+from ..parts.tag_counts import TagProfiles, fallback
+
+
+class PopularMixSettings(Settings):
+    user_weight: Annotated[float, Search(0, 1)] = Field(default=0.5, ge=0, le=1)
+    """The weight of the user's tags. The item's get the rest."""
+
+
+class PopularMix(HashtagMethod):
+    """Mixes how often the user has used each tag with how often the item has had it.
+
+    Departures: each side is scaled by its largest count, and ties fall back on overall popularity.
+    """
+
+    settings: PopularMixSettings
+    citation = TAG_POPULARITY
+
+    def fit(self, problem: HashtagProblem) -> None:
+        self._by_user = TagProfiles(problem, problem.train.user, problem.users)
+        self._by_item = TagProfiles(problem, problem.train.item, problem.items)
+        self._fallback = fallback(problem)
+
+    def score(self, queries: Posts) -> Floats:
+        weight = self.settings.user_weight
+        return (
+            weight * self._by_user[queries.user] + (1 - weight) * self._by_item[queries.item] + self._fallback
+        )

@@ -1,0 +1,22 @@
+from socialbench.arrays import Floats
+from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
+from socialbench.problems.posts import Posts
+
+from ..parts.citations import TAG_POPULARITY
+from ..parts.tag_counts import TagProfiles, fallback
+
+
+class UserPopular(HashtagMethod):
+    """Recommends the tags that the post's user has had most often.
+
+    Departure: ties, and a new user, fall back on overall popularity, so the list is never short.
+    """
+
+    citation = TAG_POPULARITY
+
+    def fit(self, problem: HashtagProblem) -> None:
+        self._by_user = TagProfiles(problem, problem.train.user, problem.users)
+        self._fallback = fallback(problem)
+
+    def score(self, queries: Posts) -> Floats:
+        return self._by_user[queries.user] + self._fallback

@@ -1,0 +1,1 @@
+"""Methods that cluster posts by interest."""

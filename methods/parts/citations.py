@@ -1,0 +1,10 @@
+"""The sources that several methods come from."""
+
+USER_REPRESENTATIONS = (
+    "Sun, Ding and Liu, Harbin Institute of Technology: a comparison of user representations for "
+    "attribute classification, Journal of Chinese Information Processing."
+)
+TAG_POPULARITY = (
+    "Kowald, Seitlinger, Trattner and Ley 2014. Long Time No See: The Probability of Reusing Tags as a "
+    "Function of Frequency and Recency."
+)

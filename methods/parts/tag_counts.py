@@ -1,0 +1,32 @@
+"""How often tags were used: by everyone, by each user, and on each item."""
+
+import numpy as np
+
+from socialbench.arrays import Floats, Ints, count_pairs, divide
+from socialbench.problems.hashtags import HashtagProblem
+
+# Below any gap between two real scores, and well above float64 rounding.
+_FALLBACK_WEIGHT = 1e-9
+
+
+def popularity(problem: HashtagProblem) -> Floats:
+    """The share of the training posts that have each tag."""
+    return np.asarray(problem.train_tags.mean(axis=0))
+
+
+def fallback(problem: HashtagProblem) -> Floats:
+    """Add this to scores between 0 and 1, so that their ties go to the more popular tag."""
+    return _FALLBACK_WEIGHT * popularity(problem)
+
+
+class TagProfiles:
+    """Each user's or each item's tag counts, over the count of its most used tag."""
+
+    def __init__(self, problem: HashtagProblem, owner: Ints, owners: int) -> None:
+        # The extra row stays empty, for an unknown owner, whose number is -1.
+        posts = count_pairs(owner, np.arange(len(owner)), (owners + 1, len(owner)))
+        self._counts = posts @ problem.train_tags
+
+    def __getitem__(self, owner: Ints) -> Floats:
+        counts = self._counts[owner].toarray()
+        return divide(counts, counts.max(axis=1, keepdims=True), 0.0)

@@ -1,0 +1,1 @@
+"""Methods that predict clicks over a topic hierarchy."""

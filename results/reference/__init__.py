@@ -1,0 +1,1 @@
+"""The reference records, which ship in the wheel."""

@@ -1,0 +1,53 @@
+"""The `bench` command: a thin layer over the Python API, which it loads only when a command needs it."""
+
+import io
+import logging
+import sys
+
+import typer
+
+from socialbench.cli import catalogue, data, runs
+from socialbench.cli.terminal import printable
+from socialbench.errors import BenchError, InputError
+
+app = typer.Typer(
+    help="Benchmark methods that profile social-media users. Start with: bench suite quick",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("run")(runs.run)
+app.command("suite")(runs.suite)
+app.command("leaderboard")(runs.leaderboard)
+app.command("check")(runs.check)
+app.command("list")(catalogue.list_names)
+app.command("show")(catalogue.show)
+app.add_typer(data.app, name="data")
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # sys.stderr is looked up each time: a progress bar replaces it, to stay below the messages.
+        print(printable(record.getMessage(), keep="\n"), file=sys.stderr)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    log = logging.getLogger("socialbench")
+    log.handlers = [_Messages()]
+    log.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="bench")
+    except BenchError as error:
+        log.error("Error: %s", error)
+        sys.exit(error.exit_code)
+    except OSError as error:
+        log.error("Error: %s", f"{error.filename}: {error.strerror}." if error.filename else error)
+        bad_path = (
+            FileNotFoundError | FileExistsError | NotADirectoryError | IsADirectoryError | PermissionError
+        )
+        sys.exit(InputError.exit_code if isinstance(error, bad_path) else BenchError.exit_code)

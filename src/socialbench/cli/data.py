@@ -1,0 +1,59 @@
+"""The `bench data` commands."""
+
+from typing import Annotated
+
+import typer
+
+import socialbench
+from socialbench import registry
+from socialbench.cli.terminal import SIMULATED, say, table
+
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Of a folder's files, if not UTF-8: gb18030, big5...")
+]
+
+app = typer.Typer(help="Fetch and describe datasets.", no_args_is_help=True, rich_markup_mode=None)
+
+_MOST_CLASSES = 20
+
+
+@app.command()
+def fetch(
+    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="See: bench list datasets")],
+) -> None:
+    """Download datasets, check them, and convert them into the cache."""
+    for entry in [registry.find_dataset(name) for name in names]:
+        corpus = socialbench.load(entry.name)
+        sizes = ", ".join(f"{len(frame):,} {name}" for name, frame in corpus.tables.items())
+        say(f"{corpus.name} is ready: {sizes}" + (f" ({SIMULATED})" if corpus.simulated else ""))
+
+
+@app.command()
+def describe(
+    dataset: Annotated[str, typer.Argument(metavar="NAME|FOLDER", help="See: bench list datasets")],
+    encoding: Encoding = None,
+) -> None:
+    """Count a dataset's rows, columns, classes and tags."""
+    corpus = socialbench.load(dataset, encoding)
+    summary = socialbench.summarise(corpus)
+    say(corpus.name + (f" ({SIMULATED})" if corpus.simulated else ""), "bold")
+    rows = [
+        (name, f"{size:,}", ", ".join(_column(*column, size) for column in summary.filled[name].items()))
+        for name, size in summary.rows.items()
+    ]
+    table(rows, ("table", "rows", "columns (filled cells, if not all)"), right=[1])
+    labels = [(name, _classes(counts)) for name, counts in summary.classes.items()]
+    if summary.tags:
+        labels.append(("tags", f"{summary.tags:,} distinct, on {summary.tagged_posts:,} posts"))
+    if labels:
+        say()
+        table(labels)
+
+
+def _column(name: str, filled: int, size: int) -> str:
+    return name if filled == size else f"{name} ({filled:,})"
+
+
+def _classes(counts: dict[str, int]) -> str:
+    shown = [f"{name} {count:,}" for name, count in list(counts.items())[:_MOST_CLASSES]]
+    return ", ".join(shown) + (f", and {len(counts) - len(shown):,} more" if len(counts) > len(shown) else "")

@@ -1,0 +1,85 @@
+"""Records, boards and verdicts on the terminal."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from socialbench.cli.terminal import SIMULATED, interval, number, options, say, table
+
+if TYPE_CHECKING:
+    from socialbench.records import Record
+    from socialbench.reporting.boards import Board
+    from socialbench.running.regression import Verdict
+
+
+def print_record(record: Record) -> None:
+    method = f"{record.method} {options(record.changed.settings)}".strip()
+    say(f"{method}: {_title(record)}", "bold")
+    counts = record.counts
+    folds = f" in each of {counts['folds']} folds" if counts["folds"] > 1 else ""
+    facts = [
+        f"Trained on {counts['train']:,}{folds}, scored on {counts['test']:,}",
+        *(["transductive"] if record.transductive else []),
+        f"seed {record.seed}",
+        f"{record.seconds:.1f} s",
+        f"{record.peak_memory_mb:,.0f} MB",
+    ]
+    say("; ".join(facts) + (". Reused from an earlier run." if record.cached else "."))
+    rows = [
+        (
+            f"{name} (main)" if name == record.metric else name,
+            number(record.metrics[name]),
+            f"undefined: {record.undefined[name]}"
+            if name in record.undefined
+            else interval(record.intervals.get(name)),
+        )
+        for name in sorted(record.metrics, key=lambda name: name != record.metric)
+    ]
+    table(rows, ("metric", "score", "95% interval"), right=[1])
+    say(f"Predictions: {record.predictions}")
+
+
+def print_boards(boards: list[Board]) -> None:
+    titles = Counter(_title(board.first) for board in boards)
+    for board in boards:
+        first, title = board.first, _title(board.first)
+        version = (
+            f", data {first.digests.data[:8]}, split {first.digests.split[:8]}" if titles[title] > 1 else ""
+        )
+        say(title + version, "bold")
+        rows = [
+            (
+                f"{row.rank or '-'}{'*' if row.tied_with_best else ' '}",
+                f"{row.first.method} {options(row.first.changed.settings)}".strip(),
+                number(row.score),
+                interval(row.interval),
+                len(row.records),
+                f"{row.seconds:.1f}",
+            )
+            for row in board.rows
+        ]
+        table(rows, ("rank", "method", first.metric, "95% interval", "seeds", "seconds"), right=[0, 2, 4, 5])
+        say()
+    say("* first, or not shown to differ from the first (paired test, Holm-corrected, 5%)", "dim")
+
+
+def print_verdicts(verdicts: list[Verdict]) -> None:
+    rows = [
+        (
+            verdict.run + (" (simulated)" if verdict.simulated else ""),
+            verdict.metric,
+            number(verdict.reference),
+            number(verdict.score),
+            verdict.problem or "ok",
+        )
+        for verdict in verdicts
+    ]
+    table(rows, ("run", "metric", "reference", "now", "verdict"), right=[2, 3])
+    agreeing = sum(not verdict.problem for verdict in verdicts)
+    say(f"{agreeing} of {len(verdicts)} runs agree with the reference.")
+
+
+def _title(record: Record) -> str:
+    protocol = f" with {options(record.changed.protocol)}" if record.changed.protocol else ""
+    return f"{record.task} on {record.dataset}{protocol}" + (f" ({SIMULATED})" if record.simulated else "")

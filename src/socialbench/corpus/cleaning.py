@@ -1,0 +1,145 @@
+"""Turning a table as it was given into its canonical form, or naming the cell that prevents it."""
+
+import logging
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from socialbench.corpus import cells
+from socialbench.corpus.schema import TABLES, Kind, column_named
+from socialbench.corpus.times import time_reader
+from socialbench.errors import InputError
+
+log = logging.getLogger(__name__)
+
+_TEXT_READERS: dict[Kind, Callable[[str], str]] = {
+    "id": cells.read_id,
+    "text": str,
+    "path": lambda text: text.replace("\\", "/"),
+    "label": cells.read_label,
+    "open label": cells.read_open_label,
+    "split": cells.read_split,
+}
+_NUMBER_READERS: dict[Kind, Callable[[str], float]] = {
+    "flag": cells.read_flag,
+    "count": cells.read_count,
+    "year": cells.read_year,
+    "weight": cells.read_weight,
+    "latitude": partial(cells.read_degrees, limit=90),
+    "longitude": partial(cells.read_degrees, limit=180),
+}
+_LIST_READERS = {"ids": (cells.split_list, cells.read_ids), "tags": (cells.split_tags, cells.read_tags)}
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a table came from. The table's index numbers its rows as that source does."""
+
+    name: str
+    unit: str = "row"
+
+    def error(self, number: object, cause: str) -> InputError:
+        return InputError(f"{self.name}, {self.unit} {number}: {cause}.")
+
+
+def blank(kind: Kind) -> object:
+    """How a canonical table spells an empty cell."""
+    return "" if kind in _TEXT_READERS else () if kind in _LIST_READERS else math.nan
+
+
+def clean_table(table: str, given: pd.DataFrame, origin: Origin) -> pd.DataFrame:
+    """Known columns only, in the schema's order: text as `str`, numbers as floats, lists as tuples."""
+    schema = TABLES[table]
+    positions = _column_positions(table, given, origin)
+    frame = pd.DataFrame(
+        {
+            name: _clean_column(given.iloc[:, positions[name]].rename(name), kind, origin)
+            for name, kind in schema.columns.items()
+            if name in positions
+        },
+        index=given.index,
+    )
+    for name in schema.required:
+        if schema.columns[name] == "id" and (empty := frame[name] == "").any():
+            raise origin.error(empty.idxmax(), f"{name} is empty")
+    return _merge_repeats(frame, [name for name in schema.key if name in frame], origin)
+
+
+def _column_positions(table: str, given: pd.DataFrame, origin: Origin) -> dict[str, int]:
+    positions: dict[str, int] = {}
+    unused = []
+    for position, heading in enumerate(given.columns):
+        name = column_named(heading, table)
+        if name in positions:
+            raise InputError(f"{origin.name}: two columns are named {name}.")
+        if name:
+            positions[name] = position
+        elif str(heading).strip():
+            unused.append(repr(heading))
+    missing = [name for name in TABLES[table].required if name not in positions]
+    if missing or not positions:
+        wanted = " and ".join(missing) or " or ".join(TABLES[table].columns)
+        raise InputError(f"{origin.name}: no column {wanted}. It has: {', '.join(map(str, given.columns))}.")
+    if unused:
+        log.warning("%s: ignoring the columns %s.", origin.name, ", ".join(unused))
+    return positions
+
+
+def _clean_column(column: "pd.Series[Any]", kind: Kind, origin: Origin) -> "pd.Series[Any]":
+    if kind == "text" and column.dtype == "str":
+        return column.fillna("").str.strip()
+    if column.dtype == object or kind in _LIST_READERS:
+        column = column.astype(object).map(_hashable)
+    # Each distinct value is read once; -1, which pandas gives a missing one, picks the blank at the end.
+    codes, distinct = pd.factorize(column)
+    values = [
+        value if isinstance(value, tuple) and kind in _LIST_READERS else cells.as_text(value).strip()
+        for value in distinct.tolist()
+    ]
+    read = _reader(kind, values)
+    cleaned = np.empty(len(values) + 1, object)
+    cleaned[-1] = blank(kind)
+    for code, value in enumerate(values):
+        try:
+            cleaned[code] = read(value)
+        except ValueError as cause:
+            number = column.index[int(np.argmax(codes == code))]
+            raise origin.error(number, f"{column.name} {str(value)[:60]!r} {cause}") from None
+    dtype = "str" if kind in _TEXT_READERS else "object" if kind in _LIST_READERS else "float64"
+    return pd.Series(cleaned[codes], index=column.index, dtype=dtype)
+
+
+def _hashable(cell: object) -> object:
+    if isinstance(cell, list | tuple | set | np.ndarray):
+        values = [cells.as_text(value) for value in cell if not pd.isna(value)]
+        return tuple(sorted(values) if isinstance(cell, set) else values)
+    return cell
+
+
+def _reader(kind: Kind, values: list[Any]) -> Callable[[Any], object]:
+    if kind == "time":
+        return time_reader(values)
+    if kind in _LIST_READERS:
+        split, read = _LIST_READERS[kind]
+        return lambda cell: read(cell if isinstance(cell, tuple) else split(cell))
+    return _TEXT_READERS.get(kind) or _NUMBER_READERS[kind]
+
+
+def _merge_repeats(frame: pd.DataFrame, key: list[str], origin: Origin) -> pd.DataFrame:
+    if not key or not frame.duplicated(key).any():
+        return frame
+    has_key = frame[key[0]] != ""
+    frame = frame[~(frame.duplicated() & has_key)]
+    conflicts = frame.duplicated(key) & has_key[frame.index]
+    if conflicts.any():
+        number = conflicts.idxmax()
+        row = frame[conflicts].iloc[0]
+        first = (frame[key] == row[key]).all(axis=1).idxmax()
+        cause = f"{key[0]} {row[key[0]]!r} is also on {origin.unit} {first}, with other values"
+        raise origin.error(number, cause)
+    return frame

@@ -1,0 +1,49 @@
+"""What a dataset's file defines."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from socialbench.corpus import Corpus
+
+Files: TypeAlias = Mapping[str, bytes]
+"""A source's files by their upstream paths."""
+
+
+@dataclass(frozen=True)
+class Card:
+    about: str
+    credit: str
+    terms: str
+    labels: str
+    """Where the labels came from."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """Files at one commit of a GitHub repository."""
+
+    repository: str
+    commit: str
+    paths: tuple[str, ...]
+    """If one has a `*`, the commit's whole archive is downloaded; otherwise each file is."""
+    digest: str
+    """Of the files' `sha256sum` listing, sorted by path."""
+
+    @property
+    def address(self) -> str:
+        return f"https://github.com/{self.repository}/tree/{self.commit}"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    card: Card
+    source: Source | None
+    """None for simulated data."""
+    convert: Callable[[Files], Corpus]
+    protocols: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    """By task, the protocol options whose defaults this dataset replaces."""
+
+    @property
+    def simulated(self) -> bool:
+        return self.source is None

@@ -1,0 +1,103 @@
+"""Getting a source's files from the mirror or from GitHub, and checking them."""
+
+import logging
+import os
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import quote
+
+import requests
+
+from socialbench.data.archives import (
+    LARGEST_UNPACKED,
+    ArchiveError,
+    digest_files,
+    read_archive,
+    write_archive,
+)
+from socialbench.data.dataset import Files, Source
+from socialbench.errors import InputError, RunError
+from socialbench.progress import bar
+from socialbench.storage import cache_folder
+
+log = logging.getLogger(__name__)
+
+FILE_ADDRESS = "https://raw.githubusercontent.com/{repository}/{commit}/{path}"
+ARCHIVE_ADDRESS = "https://github.com/{repository}/archive/{commit}.tar.gz"
+_TIMEOUT_SECONDS = 30
+
+
+def source_files(name: str, source: Source) -> Files:
+    if mirror := os.environ.get("SOCIALBENCH_MIRROR"):
+        archive = Path(mirror).expanduser() / f"{name}.tar.xz"
+        if not archive.is_file():
+            raise InputError(
+                f"{archive} does not exist. Put it there, or unset SOCIALBENCH_MIRROR to download."
+            )
+        try:
+            return _checked(read_archive(archive, source.paths), source)
+        except ArchiveError as cause:
+            raise InputError(
+                f"{archive} {cause}. Replace it, or unset SOCIALBENCH_MIRROR to download."
+            ) from None
+    # The files are kept, so that a release with another reader converts them again without a download.
+    kept = cache_folder() / "downloads" / f"{name}-{source.digest[:16]}.tar.gz"
+    with suppress(ArchiveError):
+        return _checked(read_archive(kept, source.paths), source)
+    log.info("Downloading %s from %s", name, source.address)
+    try:
+        files = _checked(_download(source), source)
+    except (requests.RequestException, ArchiveError) as error:
+        raise RunError(
+            f"could not download {name}: {_cause(error)}. Try again; or, on a machine that reaches "
+            f"{source.address}, pack {' '.join(source.paths)} into {name}.tar.xz, and set "
+            "SOCIALBENCH_MIRROR to the folder that holds it. The dataset demo needs no download."
+        ) from None
+    write_archive(kept, files)
+    return files
+
+
+def _checked(files: Files, source: Source) -> Files:
+    if digest_files(files) != source.digest:
+        raise ArchiveError("does not have the expected SHA-256 digest")
+    return files
+
+
+def _download(source: Source) -> Files:
+    place = {"repository": source.repository, "commit": source.commit}
+    with TemporaryDirectory() as folder:
+        scratch = Path(folder) / "download"
+        if any("*" in path for path in source.paths):
+            _save(ARCHIVE_ADDRESS.format(**place), scratch)
+            return read_archive(scratch, source.paths, skip_folders=1)
+        files = {}
+        for path in source.paths:
+            _save(FILE_ADDRESS.format(**place, path=quote(path)), scratch)
+            files[path] = scratch.read_bytes()
+        return files
+
+
+def _save(address: str, path: Path) -> None:
+    with requests.get(address, stream=True, timeout=_TIMEOUT_SECONDS) as response, path.open("wb") as file:
+        response.raise_for_status()
+        with bar("Downloading", int(response.headers.get("Content-Length", 0)) or None) as advance:
+            for chunk in response.iter_content(2**16):
+                advance(file.write(chunk))
+                if file.tell() > LARGEST_UNPACKED:
+                    raise ArchiveError(f"is larger than {LARGEST_UNPACKED // 2**20} MB")
+
+
+def _cause(error: Exception) -> str:
+    match error:
+        case ArchiveError():
+            return f"what arrived {error}"
+        case requests.HTTPError(response=requests.Response() as response):
+            return f"the server answered {response.status_code} for {response.url}"
+        case requests.exceptions.ChunkedEncodingError():
+            return "the transfer was cut off"
+        case requests.exceptions.SSLError():
+            return "the server's certificate could not be verified"
+        case requests.ConnectionError() | requests.Timeout():
+            return "the server can't be reached; check the network and any proxy"
+    return str(error)

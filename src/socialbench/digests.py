@@ -1,0 +1,83 @@
+"""SHA-256 digests of values, columns and code, equal on every machine."""
+
+import ast
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib.util import find_spec, resolve_name
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def digest_bytes(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def digest_json(value: object) -> str:
+    return digest_bytes(json.dumps(value, sort_keys=True).encode())
+
+
+def digest_arrays(arrays: Iterable[NDArray[Any]]) -> str:
+    """Each array holds numbers, texts, or tuples of texts."""
+    return digest_json([digest_bytes(_canonical_bytes(array)) for array in arrays])
+
+
+def _canonical_bytes(array: NDArray[Any]) -> bytes:
+    if array.dtype != object:
+        # NaN has many bit patterns, and processors differ in which one they produce.
+        return np.where(np.isnan(array), np.nan, array).astype("<f8").tobytes()
+    texts = array.tolist()
+    prefix = b""
+    if texts and isinstance(texts[0], tuple):
+        prefix, texts = _lengths(texts), list(chain.from_iterable(texts))
+    return prefix + _lengths(texts) + "".join(texts).encode()
+
+
+def _lengths(items: list[Any]) -> bytes:
+    return np.fromiter(map(len, items), "<i8", len(items)).tobytes()
+
+
+@cache
+def digest_code(module: str) -> str:
+    """The digest of a module and of every socialbench module that it imports, however indirectly."""
+    seen: dict[str, str] = {}
+    waiting = [module]
+    while waiting:
+        name = waiting.pop()
+        if name not in seen:
+            seen[name], imports = _read_module(name)
+            waiting.extend(imports)
+    return digest_json(seen)
+
+
+@cache
+def _read_module(name: str) -> tuple[str, tuple[str, ...]]:
+    """Cached for the life of the process, as the imported module is: a later edit changes neither."""
+    spec = find_spec(name)
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError(name)
+    path = Path(spec.origin)
+    # A module's data file, such as a word list, has the module's name.
+    sources = [file.read_text(encoding="utf-8") for file in (path, *path.parent.glob(f"{path.stem}.toml"))]
+    return digest_json(sources), tuple(_imports(ast.parse(sources[0]), spec.parent or ""))
+
+
+def _imports(tree: ast.Module, package: str) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names if alias.name.startswith("socialbench."))
+        elif isinstance(node, ast.ImportFrom):
+            parent = resolve_name("." * node.level + (node.module or ""), package)
+            if parent.partition(".")[0] == "socialbench":
+                yield from (_defining_module(parent, alias.name) for alias in node.names)
+
+
+def _defining_module(parent: str, name: str) -> str:
+    spec = find_spec(parent)
+    is_submodule = spec and spec.submodule_search_locations and find_spec(f"{parent}.{name}")
+    return f"{parent}.{name}" if is_submodule else parent

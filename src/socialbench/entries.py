@@ -1,0 +1,35 @@
+"""The lines of the catalogues. They are plain data, so listing them imports nothing heavy."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class TaskEntry:
+    name: str
+    target: str
+    """`module:Class` inside `tasks/`."""
+    family: str
+    summary: str
+
+
+@dataclass(frozen=True)
+class MethodEntry:
+    name: str
+    target: str
+    """`family.module:Class` inside `methods/`."""
+    summary: str
+    needs: tuple[str, ...] = ()
+    """Inputs without which the method is refused; the names are those of `Experiment.inputs`."""
+
+    @property
+    def family(self) -> str:
+        return self.target.partition(".")[0]
+
+
+@dataclass(frozen=True)
+class DatasetEntry:
+    name: str
+    target: str
+    """`module:NAME` inside `benchmarks/datasets/`."""
+    tasks: tuple[str, ...]
+    summary: str

@@ -1,0 +1,1 @@
+"""The one evaluator. It alone sees the truth."""

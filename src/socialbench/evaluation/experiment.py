@@ -1,0 +1,135 @@
+"""What a task hands to the evaluator, and how any family's predictions become scores."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from socialbench.arrays import Floats, Ints, Texts
+from socialbench.digests import digest_arrays
+from socialbench.evaluation.bootstrap import Statistic, replicate
+from socialbench.evaluation.significance import Estimate
+from socialbench.evaluation.trainer import Trainer
+
+PredictionsT = TypeVar("PredictionsT")
+_REPLICATE_DECIMALS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredRows:
+    """The test rows, in the order of the queries."""
+
+    ids: dict[str, Texts]
+    """The columns that name a row in the predictions file."""
+    unit: Ints
+    """What is resampled, numbered from zero: the row's user, or else the row."""
+    groups: dict[str, Texts]
+    """Each row's gender, age and so on, or "". The rows of one unit agree."""
+
+    @property
+    def units(self) -> int:
+        return int(self.unit.max()) + 1
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """One family's reading of a method's predictions."""
+
+    statistic: Statistic
+    table: dict[str, Any]
+    """The columns of the predictions file, after the ids."""
+    why_undefined: dict[str, str]
+    aggregates: dict[str, Any] = field(default_factory=dict)
+    whole_run: dict[str, float] = field(default_factory=dict)
+    """Metrics that resampling the test rows says nothing about."""
+    width: int = 0
+    """The most cells that the statistic uses for one weighting, if more than one for each row."""
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    metrics: dict[str, float | None]
+    undefined: dict[str, str]
+    intervals: dict[str, tuple[float, float]]
+    replicates: dict[str, list[float | None]]
+    aggregates: dict[str, Any]
+    predictions: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Experiment(ABC, Generic[PredictionsT]):
+    """Problems and queries, which go to the method, and the truth, which does not."""
+
+    kept_metrics: ClassVar[tuple[str, ...]]
+    """Those whose replicates a record keeps. The first is the main metric."""
+    group_metrics: ClassVar[tuple[str, ...]]
+
+    rows: ScoredRows
+    trained_on: list[Ints]
+    """For each fold, the training rows' positions in their table."""
+    inputs: frozenset[str]
+    """What the training part has, by the names that a catalogue entry `needs`."""
+
+    @abstractmethod
+    def predict(self, trainer: Trainer) -> PredictionsT:
+        """Fit and query the method, without a look at the truth."""
+
+    @abstractmethod
+    def measure(self, predictions: PredictionsT) -> Measurement: ...
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {
+            "train": round(float(np.mean([len(rows) for rows in self.trained_on]))),
+            "test": len(self.rows.unit),
+            "folds": len(self.trained_on),
+            "units": self.rows.units,
+        }
+
+    @property
+    def split_digest(self) -> str:
+        return digest_arrays([*self.trained_on, *self.rows.ids.values(), self.rows.unit])
+
+    def evaluate(self, predictions: PredictionsT) -> Evaluation:
+        found = self.measure(predictions)
+        units = self.rows.units
+        scores = found.statistic(np.ones((1, units)))
+        replicates = replicate(found.statistic, units, max(found.width, len(self.rows.unit)))
+        metrics = {name: _number(score[0]) for name, score in scores.items()}
+        intervals = {
+            name: Estimate(scores[name], replicates[name], units).interval(name)
+            for name in scores
+            if metrics[name] is not None
+        }
+        metrics |= {name: _number(value) for name, value in found.whole_run.items()}
+        return Evaluation(
+            metrics=metrics,
+            undefined={name: found.why_undefined[name] for name, value in metrics.items() if value is None},
+            intervals={name: interval for name, interval in intervals.items() if interval},
+            replicates={
+                name: [_number(value) for value in replicates[name].round(_REPLICATE_DECIMALS)]
+                for name in self.kept_metrics
+            },
+            aggregates=found.aggregates | {"groups": self._by_group(found.statistic)},
+            predictions=pd.DataFrame(self.rows.ids | found.table),
+        )
+
+    def _by_group(self, statistic: Statistic) -> dict[str, dict[str, dict[str, float | None]]]:
+        report: dict[str, dict[str, dict[str, float | None]]] = {}
+        for grouping, labels in self.rows.groups.items():
+            for label in sorted(set(labels) - {""}):
+                members = labels == label
+                weights: Floats = np.zeros((1, self.rows.units))
+                weights[0, self.rows.unit[members]] = 1
+                scores = statistic(weights)
+                report.setdefault(grouping, {})[label] = {
+                    "size": int(members.sum()),
+                    **{name: _number(scores[name][0]) for name in self.group_metrics},
+                }
+        return report
+
+
+def _number(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)

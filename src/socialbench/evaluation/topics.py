@@ -1,0 +1,126 @@
+"""Scoring click probabilities."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from socialbench.arrays import Bools, Floats, Ints, divide, shuffled
+from socialbench.evaluation.classification import Table, classification, why_undefined
+from socialbench.evaluation.experiment import Experiment, Measurement
+from socialbench.evaluation.trainer import Trainer
+from socialbench.problems.topics import Candidates, TopicProblem
+from socialbench.progress import track
+
+_CANDIDATES_AT_ONCE = 200_000
+_PROBES = 32
+_BATCH_ROUNDING = 1e-5
+_AT_THRESHOLD = (
+    "accuracy", "balanced_accuracy", "f1", "micro_f1", "macro_f1",
+    "weighted_f1", "macro_precision", "macro_recall",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class ClickScores:
+    scores: Floats
+    threshold: float | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TopicExperiment(Experiment[ClickScores]):
+    kept_metrics = ("auc",)
+    group_metrics = ("auc",)
+
+    problem: TopicProblem
+    queries: Candidates
+    truth: Bools
+
+    def predict(self, trainer: Trainer) -> ClickScores:
+        return ClickScores(_fit_and_score(trainer, self.problem, self.queries), self._threshold(trainer))
+
+    def measure(self, predictions: ClickScores) -> Measurement:
+        scores, threshold, unit = predictions.scores, predictions.threshold, self.rows.unit
+        truth = self.truth.astype(np.int64)
+        predicted = (scores >= (np.inf if threshold is None else threshold)).astype(np.int64)
+        as_classes = classification(truth, predicted, np.column_stack([1 - scores, scores]), unit, positive=1)
+        auc = impression_aucs(self.truth, scores, self.queries.impression)
+        owner = np.zeros(len(auc), np.int64)
+        owner[self.queries.impression] = unit
+        sums, counts = (
+            np.bincount(owner, part, self.rows.units) for part in (np.nan_to_num(auc), ~np.isnan(auc))
+        )
+        unknown = _AT_THRESHOLD if threshold is None else ()
+
+        def statistic(weights: Floats) -> dict[str, Floats]:
+            metrics = as_classes(weights) | {"group_auc": divide(weights @ sums, weights @ counts)}
+            return metrics | {name: np.full(len(weights), np.nan) for name in unknown}
+
+        return Measurement(
+            statistic,
+            table={"score": scores},
+            why_undefined=why_undefined(2)
+            | {"group_auc": "no test impression has both a clicked and an unclicked item"}
+            | dict.fromkeys(unknown, "the training part is too small to choose a threshold on"),
+            aggregates={}
+            if threshold is None
+            else {
+                "threshold": threshold,
+                "classes": ("not clicked", "clicked"),
+                "confusion": Table(truth, predicted, (2, 2), unit).counts(),
+            },
+        )
+
+    def _threshold(self, trainer: Trainer) -> float | None:
+        for split in self.problem.inner_splits():
+            if split.answers.any() and len(np.unique(split.problem.clicked)) == 2:
+                return best_threshold(split.answers, _fit_and_score(trainer, split.problem, split.queries))
+        return None
+
+
+def best_threshold(clicked: Bools, scores: Floats) -> float:
+    """The threshold with the highest F1 for the clicked class, halfway to the next lower score."""
+    levels, level = np.unique(scores, return_inverse=True)
+    right, claimed = (
+        np.cumsum(np.bincount(level, part)[::-1])[::-1] for part in (clicked, np.ones(len(level)))
+    )
+    best = int(np.argmax(right / (claimed + clicked.sum())))
+    return float(levels[best - 1 : best + 1].mean()) if best else 0.0
+
+
+def impression_aucs(clicked: Bools, scores: Floats, impression: Ints) -> Floats:
+    """The AUC within each impression, by rank sums; NaN where all or none of it was clicked."""
+    ranks = pd.Series(scores).groupby(impression).rank().to_numpy()
+    positives, negatives = np.bincount(impression, clicked), np.bincount(impression, ~clicked)
+    return divide(
+        np.bincount(impression, ranks * clicked) - positives * (positives + 1) / 2, positives * negatives
+    )
+
+
+def _fit_and_score(trainer: Trainer, problem: TopicProblem, queries: Candidates) -> Floats:
+    method = trainer.fit(problem)
+    probes = _probes(queries)
+    # Alone and in time order first, or a method could remember the later histories and pass.
+    alone = [trainer.probabilities(method, queries.take(np.array([probe])))[0] for probe in probes]
+    batches = np.array_split(np.arange(len(queries)), -(-len(queries) // _CANDIDATES_AT_ONCE))
+    scores = np.concatenate(
+        [trainer.probabilities(method, queries.take(rows)) for rows in track(batches, "Scoring")]
+    )
+    if not np.allclose(alone, scores[probes], rtol=0, atol=_BATCH_ROUNDING):
+        raise trainer.failure(
+            "scored a candidate differently alone than among the other queries. A later query's history "
+            "holds an earlier one's answer, so each score may depend on its own query only"
+        )
+    return scores
+
+
+def _probes(queries: Candidates) -> Ints:
+    """A sample of the queries, half of it from those whose item is in a history of their user."""
+    histories = queries.histories
+    user_of_impression = np.zeros(len(histories), np.int64)
+    user_of_impression[queries.impression] = queries.user
+    width = max(queries.item.max(), histories.values.max(initial=0)) + 1
+    in_history = user_of_impression[histories.owners] * width + histories.values
+    order = shuffled(len(queries), 0)
+    exposed = order[np.isin(queries.user * width + queries.item, in_history)[order]]
+    return np.union1d(exposed[:_PROBES], order[:_PROBES])

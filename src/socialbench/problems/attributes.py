@@ -1,0 +1,66 @@
+"""Attributes: which class is each user in?"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from socialbench.arrays import Bools, Ints, Sparse, Texts
+from socialbench.method import Method
+from socialbench.problems.posts import Posts, ReadMedia
+from socialbench.problems.splits import Split, stratified_folds
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Every user's inputs, and no label. All folds of a run share one."""
+
+    names: Texts
+    posts: Posts
+    """Sorted by user, then time."""
+    follows: Sparse
+    """Users by users: the weight with which the row's user follows the column's."""
+    read_media: ReadMedia
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def texts(self) -> list[list[str]]:
+        """Each user's texts, oldest first."""
+        bounds = np.searchsorted(self.posts.user, np.arange(len(self) + 1))
+        return [list(filter(None, self.posts.text[start:stop])) for start, stop in pairwise(bounds)]
+
+
+@dataclass(frozen=True, eq=False)
+class AttributeProblem:
+    network: Network
+    classes: tuple[str, ...]
+    """An inner problem keeps its parent's classes, so one of them may have no training user."""
+    train: Ints
+    """The labelled users, as positions in the network."""
+    labels: Ints
+    """Each training user's position in `classes`."""
+    valid: Bools
+    """The training users that the dataset set aside for validation."""
+    folds: int
+    split_seed: int
+
+    def inner_splits(self) -> list[Split[Self, Ints, Ints]]:
+        """The dataset's validation part, or else stratified folds. Those with one class left are dropped."""
+        if self.valid.any():
+            masks = [self.valid]
+        else:
+            fold = stratified_folds(self.labels, self.folds, self.split_seed)
+            masks = [fold == number for number in np.unique(fold)]
+        return [self._split(held) for held in masks if len(np.unique(self.labels[~held])) > 1]
+
+    def _split(self, held: Bools) -> Split[Self, Ints, Ints]:
+        inner = replace(self, train=self.train[~held], labels=self.labels[~held], valid=self.valid[~held])
+        return Split(inner, self.train[held], self.labels[held], np.flatnonzero(held))
+
+
+class AttributeMethod(Method[AttributeProblem, Ints]):
+    """`score` takes positions in the network, and returns users by `classes`: probabilities."""

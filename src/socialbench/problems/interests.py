@@ -1,0 +1,38 @@
+"""Interests: which posts belong together, and what is each group about?"""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from typing import Self
+
+from socialbench.arrays import Bools
+from socialbench.method import Method
+from socialbench.problems.posts import Posts
+from socialbench.problems.splits import Holdout, Split
+
+
+@dataclass(frozen=True, eq=False)
+class InterestProblem:
+    train: Posts
+    clusters: int
+    """The number of gold classes among the training posts. Their labels are never given."""
+    valid: Bools
+    holdout: Holdout
+
+    def inner_splits(self) -> list[Split[Self, Posts, None]]:
+        return [
+            Split(
+                replace(self, train=self.train.take(kept), valid=self.valid[kept]),
+                self.train.take(held),
+                None,
+                held,
+            )
+            for kept, held in self.holdout.inner(self.valid, self.train.time, self.train.user)
+        ]
+
+
+class InterestMethod(Method[InterestProblem, Posts]):
+    """`score` returns posts by clusters: weights that sum to one for each post."""
+
+    @abstractmethod
+    def top_words(self, count: int) -> list[list[str]]:
+        """For each cluster, at most `count` words as the tokeniser spells them, the most telling first."""

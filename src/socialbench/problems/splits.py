@@ -1,0 +1,68 @@
+"""The splitting rules. A task and its problems' `inner_splits()` use the same ones."""
+
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar
+
+import numpy as np
+
+from socialbench.arrays import Bools, Floats, Ints, shuffled
+from socialbench.method import ProblemT, QueriesT
+
+AnswersT = TypeVar("AnswersT")
+Rule = Literal["time", "random", "latest-per-user"]
+
+
+@dataclass(frozen=True, eq=False)
+class Split(Generic[ProblemT, QueriesT, AnswersT]):
+    """A smaller problem made of a problem's own training part, with the rest as its queries."""
+
+    problem: ProblemT
+    queries: QueriesT
+    answers: AnswersT
+    """What `queries` should get, in the form of the problem's training labels."""
+    held_out: Ints
+    """The queries' positions in the training part that was split."""
+
+
+@dataclass(frozen=True)
+class Holdout:
+    """How one part is held out of rows that have a time and a user."""
+
+    rule: Rule
+    share: float
+    seed: int
+
+    def select(self, time: Floats, user: Ints) -> Bools:
+        """Which rows to hold out. It is none, or never all, if the rows can't be divided by the rule."""
+        count = len(time)
+        held = np.zeros(count, bool)
+        if count < 2:
+            return held
+        size = min(max(round(count * self.share), 1), count - 1)
+        if self.rule == "random":
+            held[shuffled(count, self.seed)[:size]] = True
+        elif self.rule == "time":
+            # Rows of one moment stay together, so that no training row is as late as a held-out one.
+            cut = np.sort(time)[count - size]
+            held = time >= cut if cut > time.min() else time > cut
+        else:
+            order = np.lexsort((time, user))
+            owner = user[order]
+            is_last = np.append(owner[1:] != owner[:-1], True)
+            has_earlier = np.insert(owner[1:] == owner[:-1], 0, False)
+            held[order[is_last & has_earlier & (owner >= 0)]] = True
+        return held
+
+    def inner(self, valid: Bools, time: Floats, user: Ints) -> list[tuple[Ints, Ints]]:
+        """The kept and held-out positions of a training part: its own `valid` rows, or else by the rule."""
+        held = valid if valid.any() else self.select(time, user)
+        return [(np.flatnonzero(~held), np.flatnonzero(held))] if 0 < held.sum() < len(held) else []
+
+
+def stratified_folds(labels: Ints, folds: int, seed: int) -> Ints:
+    """Each row's fold. Every class is dealt round the folds as evenly as it can be."""
+    order = shuffled(len(labels), seed)
+    order = order[np.argsort(labels[order], kind="stable")]
+    fold = np.empty(len(labels), np.int64)
+    fold[order] = np.arange(len(labels)) % folds
+    return fold

@@ -1,0 +1,118 @@
+"""The stored record of a run. It holds aggregates only: no id, text or prediction of any user."""
+
+import json
+import re
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from socialbench.errors import InputError
+from socialbench.storage import DEFAULT_RESULTS, atomic_write
+
+FORMAT = 1
+_RECORD_NAME = re.compile(r".+-[0-9a-f]{12}\.json")
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Changed(_Frozen):
+    """The options that differ from their defaults. They name the run, whatever options are added later."""
+
+    settings: dict[str, Any]
+    protocol: dict[str, Any]
+
+
+class Digests(_Frozen):
+    data: str
+    split: str
+    reader: str
+    task: str
+    """The code of the task and the evaluator."""
+    method: str
+    """The code of the method and the parts that it uses."""
+    predictions: str
+
+
+class Record(_Frozen):
+    format: int = FORMAT
+    task: str
+    dataset: str
+    simulated: bool
+    method: str
+    settings: dict[str, Any]
+    protocol: dict[str, Any]
+    changed: Changed
+    seed: int
+    transductive: bool
+    metric: str
+    """The main one."""
+    metrics: dict[str, float | None]
+    undefined: dict[str, str]
+    """The reason for each metric that is None."""
+    intervals: dict[str, tuple[float, float]]
+    counts: dict[str, int]
+    seconds: float
+    """Spent in the method, fitting and scoring."""
+    harness_seconds: float
+    peak_memory_mb: float
+    cached: bool = False
+    predictions: str
+    """The Parquet file. A stored record names it alone, so that a results folder can be moved."""
+    created: str
+    digests: Digests
+    versions: dict[str, str]
+    hardware: dict[str, Any]
+    aggregates: dict[str, Any]
+    replicates: dict[str, list[float | None]]
+
+    @property
+    def score(self) -> float | None:
+        return self.metrics[self.metric]
+
+    def to_json(self) -> str:
+        """One line for each field, which keeps the replicates out of a reader's way."""
+        fields = self.model_dump(mode="json").items()
+        lines = (f'  "{name}": {json.dumps(value, allow_nan=False)}' for name, value in fields)
+        return "{\n" + ",\n".join(lines) + "\n}\n"
+
+    def __repr__(self) -> str:
+        data = f"{self.dataset} (simulated)" if self.simulated else self.dataset
+        return f"<Record {self.task} {self.method} on {data}: {self.metric} {self.score}>"
+
+    __str__ = __repr__
+
+
+def save_record(record: Record, path: Path) -> None:
+    stored = record.model_copy(update={"predictions": Path(record.predictions).name})
+    with atomic_write(path) as scratch:
+        scratch.write_text(stored.to_json(), encoding="utf-8", newline="\n")
+
+
+class NewerRecordError(InputError):
+    """The record is sound, but this release is too old for it."""
+
+
+def load_record(path: Path) -> Record:
+    try:
+        fields = json.loads(path.read_bytes())
+        if fields["format"] > FORMAT:
+            raise NewerRecordError(
+                f"{path} has record format {fields['format']}. Upgrade socialbench to read it."
+            )
+        record = Record.model_validate(fields)
+    except (ValueError, KeyError, TypeError, ValidationError):
+        raise InputError(f"{path} is a damaged record. Delete it, or repeat its run.") from None
+    return record.model_copy(
+        update={"predictions": str(path.resolve().parent / Path(record.predictions).name)}
+    )
+
+
+def load_records(folder: str | PathLike[str] = DEFAULT_RESULTS) -> list[Record]:
+    """Every record in a results folder. Other files in it are left alone."""
+    return [
+        load_record(path) for path in sorted(Path(folder).glob("*.json")) if _RECORD_NAME.fullmatch(path.name)
+    ]

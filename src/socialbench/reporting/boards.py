@@ -1,0 +1,163 @@
+"""Ranking records. Runs share a board only if they share the task, data, split and protocol."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import combinations
+from os import PathLike
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from socialbench import registry
+from socialbench.digests import digest_json
+from socialbench.errors import InputError
+from socialbench.evaluation.significance import ALPHA, Estimate, holm, paired_p_value
+from socialbench.records import Record, load_records
+from socialbench.storage import DEFAULT_RESULTS
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """One method with one choice of settings, averaged over its seeds."""
+
+    records: list[Record]
+    score: float | None
+    interval: tuple[float, float] | None
+    rank: int | None
+    tied_with_best: bool
+    """Whether a paired test, Holm-corrected over all the board's pairs, can't tell it from the first."""
+
+    @property
+    def first(self) -> Record:
+        return self.records[0]
+
+    @property
+    def seconds(self) -> float:
+        return fmean(record.seconds for record in self.records)
+
+    @property
+    def metrics(self) -> dict[str, float | None]:
+        return {
+            name: _mean([record.metrics.get(name) for record in self.records]) for name in self.first.metrics
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    rows: list[Row]
+    """Best first."""
+
+    @property
+    def first(self) -> Record:
+        return self.rows[0].first
+
+
+def leaderboard(
+    results: str | PathLike[str] = DEFAULT_RESULTS, *, with_reference: bool = False
+) -> list[Board]:
+    """The boards of a results folder. `with_reference` adds the reference runs that it does not repeat."""
+    records = load_records(results)
+    if not records and not with_reference:
+        raise InputError(f"{Path(results)} holds no records. Make some with: bench suite quick")
+    if with_reference:
+        own = {_row_key(record) for record in records}
+        records += [
+            record for record in load_records(registry.reference_folder()) if _row_key(record) not in own
+        ]
+    return rank(records)
+
+
+def rank(records: Iterable[Record]) -> list[Board]:
+    order = {entry.name: position for position, entry in enumerate(registry.tasks())}
+    boards = [_board(members) for members in _grouped(records, _board_key)]
+
+    def position(board: Board) -> tuple[object, ...]:
+        first = board.first
+        protocol = sorted(map(str, first.changed.protocol.items()))
+        return (
+            order.get(first.task, len(order)),
+            first.task,
+            first.simulated,
+            first.dataset,
+            protocol,
+            first.created,
+        )
+
+    return sorted(boards, key=position)
+
+
+def _board_key(record: Record) -> str:
+    return digest_json(
+        [record.task, record.dataset, record.digests.data, record.digests.split, record.changed.protocol]
+    )
+
+
+def _row_key(record: Record) -> str:
+    return digest_json([_board_key(record), record.method, record.changed.settings])
+
+
+def _grouped(records: Iterable[Record], key: Callable[[Record], str]) -> list[list[Record]]:
+    groups = defaultdict(list)
+    for record in records:
+        groups[key(record)].append(record)
+    return list(groups.values())
+
+
+def _board(records: list[Record]) -> Board:
+    entrants = [_current_seeds(runs) for runs in _grouped(records, _row_key)]
+    entrants.sort(key=lambda runs: (runs[0].method, str(runs[0].changed.settings)))
+    estimates = [_estimate(runs) for runs in entrants]
+    scored = [(runs, estimate) for runs, estimate in zip(entrants, estimates, strict=True) if estimate]
+    scored.sort(key=lambda entrant: -entrant[1].score)
+    # The first pairs of `combinations` are the best against each of the others.
+    adjusted = holm([paired_p_value(a, b) for (_, a), (_, b) in combinations(scored, 2)])
+    rows = [
+        Row(
+            runs,
+            estimate.score,
+            estimate.interval(runs[0].metric),
+            rank=1 + sum(other.score > estimate.score + 1e-12 for _, other in scored),
+            tied_with_best=place == 0 or bool(adjusted[place - 1] >= ALPHA),
+        )
+        for place, (runs, estimate) in enumerate(scored)
+    ]
+    unscored = [runs for runs, estimate in zip(entrants, estimates, strict=True) if not estimate]
+    return Board(rows + [Row(runs, None, None, None, False) for runs in unscored])
+
+
+def _current_seeds(runs: list[Record]) -> list[Record]:
+    """One record for each seed, of the method's latest code: two versions of it are not one method."""
+    runs = sorted(runs, key=lambda record: record.created)
+    latest = runs[-1]
+    current = {
+        run.seed: run
+        for run in runs
+        if (run.digests.method, run.settings) == (latest.digests.method, latest.settings)
+    }
+    if outdated := sorted({run.seed for run in runs} - set(current)):
+        log.warning(
+            "%s %s on %s: leaving out seeds %s, which ran older code.",
+            latest.task,
+            latest.method,
+            latest.dataset,
+            outdated,
+        )
+    return [current[seed] for seed in sorted(current)]
+
+
+def _estimate(runs: list[Record]) -> Estimate | None:
+    scores = np.array([run.score for run in runs], float)
+    replicates = np.array([run.replicates[run.metric] for run in runs], float)
+    return (
+        None if np.isnan(scores).any() else Estimate(scores, replicates.mean(axis=0), runs[0].counts["units"])
+    )
+
+
+def _mean(values: list[float | None]) -> float | None:
+    defined = [value for value in values if value is not None]
+    return fmean(defined) if len(defined) == len(values) else None

@@ -1,0 +1,61 @@
+"""What a record says about where it ran. No host or user name is kept."""
+
+import os
+import platform
+import re
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib import metadata
+from typing import Any
+
+import psutil
+
+_SAMPLE_SECONDS = 0.02
+# These draw, download or schedule. A new release of one can't change a result, so it must not force a rerun.
+_NO_BEARING = {"filelock", "joblib", "platformdirs", "psutil", "requests", "rich", "threadpoolctl", "typer"}
+
+
+@cache
+def versions() -> dict[str, str]:
+    """Of Python, socialbench, and the libraries that a result can depend on."""
+    required = {re.split(r"[^\w.-]", line)[0] for line in metadata.requires("socialbench") or ()}
+    libraries = {name: metadata.version(name) for name in ["socialbench", *sorted(required - _NO_BEARING)]}
+    return {"python": platform.python_version()} | libraries
+
+
+def hardware() -> dict[str, Any]:
+    return {
+        "system": platform.system(),
+        "machine": platform.machine(),
+        "cores": os.cpu_count(),
+        "memory_gb": round(psutil.virtual_memory().total / 2**30),
+    }
+
+
+@contextmanager
+def watching_memory() -> Iterator[Callable[[], float]]:
+    """Yield a function that gives the block's peak resident megabytes so far.
+
+    It is sampled, because the system's own peak covers every earlier run of the process too.
+    """
+    process, done = psutil.Process(), threading.Event()
+    peak = 0
+
+    def sample() -> float:
+        nonlocal peak
+        peak = max(peak, process.memory_info().rss)
+        return round(peak / 2**20, 1)
+
+    def watch() -> None:
+        while not done.wait(_SAMPLE_SECONDS):
+            sample()
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield sample
+    finally:
+        done.set()
+        watcher.join()

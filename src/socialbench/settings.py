@@ -1,0 +1,56 @@
+"""Typed options: a method's settings and a task's protocol."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Self, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from socialbench.errors import InputError, unknown_name
+
+
+@dataclass(frozen=True)
+class Search:
+    """The range worth tuning over, given as `Annotated[float, Search(0.1, 10, log=True)]`."""
+
+    low: float
+    high: float
+    log: bool = False
+
+
+class Settings(BaseModel):
+    """Subclass this with one documented field for each option."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+    @classmethod
+    def parse(cls, values: Mapping[str, object], kind: str) -> Self:
+        """Validate what a user typed. `kind` names the options in messages, as in "onehot setting"."""
+        for name in values:
+            if name not in cls.model_fields:
+                raise unknown_name(kind, name, cls.model_fields)
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            if not first["loc"]:
+                raise InputError(f"{kind}s: {first['msg'].removeprefix('Value error, ')}.") from None
+            name = str(first["loc"][0])
+            if first["type"] == "missing":
+                raise InputError(f"{kind} {name} is missing.") from None
+            if choices := cls.choices(name):
+                raise unknown_name(f"value of {name}", str(values[name]), choices) from None
+            raise InputError(f"{kind} {name}={values.get(name)}: {first['msg'].lower()}.") from None
+
+    @classmethod
+    def choices(cls, name: str) -> tuple[str, ...]:
+        annotation = cls.model_fields[name].annotation
+        return get_args(annotation) if get_origin(annotation) is Literal else ()
+
+    @classmethod
+    def search_range(cls, name: str) -> Search | None:
+        return next((item for item in cls.model_fields[name].metadata if isinstance(item, Search)), None)
+
+    def changed_from(self, defaults: "Settings") -> dict[str, Any]:
+        usual = defaults.model_dump(mode="json")
+        return {name: value for name, value in self.model_dump(mode="json").items() if value != usual[name]}

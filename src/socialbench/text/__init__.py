@@ -1,0 +1,1 @@
+"""One way to read Chinese, English and Spanish posts."""

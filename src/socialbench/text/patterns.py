@@ -1,0 +1,29 @@
+"""The pieces of a post that stay whole, as patterns for the `regex` module."""
+
+_MARK = "[#＃]"
+# Chinese has no spaces, so a Han character ends a Latin word, and may stand right before a mark.
+LETTER = r"[[\p{L}\p{M}\p{N}_]--[\p{Han}\uFE0E\uFE0F\u20E3]]"
+_TAG_LETTER = r"[[\p{L}\p{M}\p{N}_]--[\uFE0E\uFE0F\u20E3]]"
+
+LINK = r"(?i:https?://|www\.)[[!-~]--[<>\x22]]*[A-Za-z0-9/=_\-]"
+MENTION = rf"(?<![A-Za-z0-9_])@(?:{LETTER}+(?:\p{{Han}}{LETTER}*)*|\p{{Han}}[\w\-]*)"
+
+# `#话题#`: spaces and punctuation may stand inside only if it is Chinese, or "#a or C#" would be one tag.
+_CLOSED_TAG = (
+    rf"{_MARK}(?=[^#＃\n]{{0,63}}\p{{Han}})(?!\s)[^#＃\n]{{1,64}}(?<!\s){_MARK}"
+    rf"|{_MARK}{_TAG_LETTER}+{_MARK}(?!{LETTER})"
+)
+_OPEN_TAGS = rf"(?:{_MARK}(?!\d+(?!{_TAG_LETTER})){_TAG_LETTER}+)+"
+# Not after a letter (C#) or an ampersand (&#39;).
+HASHTAGS = rf"(?<!{LETTER}|&)(?:{_CLOSED_TAG}|{_OPEN_TAGS})"
+
+_PICTOGRAPH = r"\p{Extended_Pictographic}[\uFE0F\p{Emoji_Modifier}\U000E0020-\U000E007F]*"
+EMOJI = rf"{_PICTOGRAPH}(?:\u200D{_PICTOGRAPH})*|\p{{Regional_Indicator}}{{2}}|[0-9#*]\uFE0F?\u20E3"
+
+EMOTICON = (
+    r"\[(?:\p{Han}{1,6}|doge|good|ok|[A-Za-z]{1,4}\p{Han}{1,4})\]"
+    rf"|(?:[:;=]['\-^]?[)(\]\[DPpOo/\\|*$Ssv]|(?<!\d):3|</?3|\^[_.\-]?\^|-[_.]+-|>[_.]<|T[_.]T)(?!{LETTER})"
+)
+
+HAN = r"\p{Han}+"
+WORD = rf"(?![\p{{M}}]){LETTER}+(?:['’]{LETTER}+)*"

@@ -1,0 +1,1 @@
+"""Tasks: each splits a corpus into problems and their truth."""

@@ -1,0 +1,137 @@
+"""The tasks `gender`, `age` and `region`."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from socialbench.arrays import Bools, Ints, Texts
+from socialbench.corpus import Corpus
+from socialbench.corpus.labels import attribute_labels
+from socialbench.errors import DoesNotFitError
+from socialbench.evaluation.attributes import AttributeExperiment
+from socialbench.problems.attributes import AttributeProblem, Network
+from socialbench.problems.splits import stratified_folds
+from socialbench.task import Protocol, Task
+
+from .inputs import all_posts, follow_matrix, media_reader, post_inputs, present
+from .numbering import Numbering, number_users
+from .scored_rows import scored_rows
+from .splitting import own_split
+
+
+class AttributeProtocol(Protocol):
+    folds: int = Field(default=5, ge=2)
+    """Stratified folds, for the test and for inner splits, where the dataset marks no such part."""
+
+
+class AttributeTask(Task):
+    protocol: AttributeProtocol
+    attribute: ClassVar[str]
+
+    def prepare(self, corpus: Corpus) -> AttributeExperiment:
+        users = number_users(corpus)
+        listed, written = corpus.column("users", "user_id"), attribute_labels(corpus, self.attribute)
+        rows = np.flatnonzero(written != "")
+        if not len(rows):
+            raise DoesNotFitError(
+                f"no user of {corpus.name} has a label for {self.attribute} in the users table."
+            )
+        rows = rows[np.argsort(users(listed[rows]))]
+        user, labels = users(listed[rows]), written[rows]
+        self._require_classes(labels, f"in {corpus.name}")
+
+        network = _network(corpus, users)
+        parts, is_valid = self._parts(corpus, rows, labels)
+        folds = [
+            (self._problem(network, user[train], labels[train], is_valid[train]), user[test])
+            for train, test in parts
+        ]
+        scored = np.concatenate([test for _, test in parts])
+        classes = sorted({*labels[scored], *(name for problem, _ in folds for name in problem.classes)})
+        train = user[parts[0][0]]
+        inputs = post_inputs(network.posts.take(np.flatnonzero(np.isin(network.posts.user, train))))
+        return AttributeExperiment(
+            rows=scored_rows(
+                corpus, users, {"user_id": users.ids[user[scored]]}, user[scored], network.posts.user
+            ),
+            trained_on=[problem.train for problem, _ in folds],
+            inputs=present(inputs | {"follows": network.follows.nnz}),
+            folds=folds,
+            classes=tuple(classes),
+            truth=np.searchsorted(np.array(classes, object), labels[scored]),
+        )
+
+    def _parts(self, corpus: Corpus, rows: Ints, labels: Texts) -> tuple[list[tuple[Ints, Ints]], Bools]:
+        """Each fold's training and scored positions in `rows`, and which of `rows` are marked valid."""
+        everyone = np.arange(len(rows))
+        split = own_split(corpus, "users", rows, self.protocol)
+        is_valid = np.zeros(len(rows), bool) if split is None else split == "valid"
+        parts = (
+            self._folds(everyone, labels)
+            if split is None
+            else [(everyone[split != "test"], everyone[split == "test"])]
+        )
+        if self.protocol.evaluate == "valid":
+            train = parts[0][0]
+            held = is_valid[train]
+            parts = [(train[~held], train[held])] if held.any() else self._folds(train, labels)
+        return parts, is_valid
+
+    def _folds(self, members: Ints, labels: Texts) -> list[tuple[Ints, Ints]]:
+        codes = np.unique(labels[members], return_inverse=True)[1]
+        fold = stratified_folds(codes, self.protocol.folds, self.protocol.split_seed)
+        return [(members[fold != number], members[fold == number]) for number in np.unique(fold)]
+
+    def _problem(self, network: Network, train: Ints, labels: Texts, valid: Bools) -> AttributeProblem:
+        self._require_classes(labels, "among the training users")
+        classes, codes = np.unique(labels, return_inverse=True)
+        return AttributeProblem(
+            network, tuple(classes), train, codes, valid, self.protocol.folds, self.protocol.split_seed
+        )
+
+    def _require_classes(self, labels: Texts, where: str) -> None:
+        if len(set(labels)) < 2:
+            raise DoesNotFitError(
+                f"{self.attribute} has only one class {where}: {', '.join(set(labels))}. It needs two."
+            )
+
+
+class Gender(AttributeTask):
+    """Predict the gender label that a dataset gives each user.
+
+    Without a split column, stratified folds over users are pooled. Unlabelled users stay in the graph.
+    """
+
+    attribute = "gender"
+
+
+class Age(AttributeTask):
+    """Predict each user's age group, split as gender is.
+
+    birth_year gives three cohorts: to 1979, the 1980s, and from 1990. Without it, a numeric age gives
+    under 30 and 30 or over, and any other ages are the classes themselves.
+    """
+
+    attribute = "age"
+
+
+class Region(AttributeTask):
+    """Predict each user's region, split as gender is. The posts' coordinates are withheld."""
+
+    attribute = "region"
+
+
+def _network(corpus: Corpus, users: Numbering) -> Network:
+    posts = all_posts(corpus, users)
+    order = np.lexsort((posts.time, posts.user))
+    posts = posts.take(order[posts.user[order] >= 0])
+    # A region is often derived from coordinates.
+    nowhere = np.full(len(posts), np.nan)
+    return Network(
+        names=users.spread(corpus.column("users", "user_id"), corpus.column("users", "name")),
+        posts=replace(posts, latitude=nowhere, longitude=nowhere),
+        follows=follow_matrix(corpus, users),
+        read_media=media_reader(corpus),
+    )

@@ -1,0 +1,61 @@
+"""Replacing ids with shuffled numbers: files are often sorted by label, and ids given out by label."""
+
+import numpy as np
+import pandas as pd
+
+from socialbench.arrays import Ints, Ragged, Texts, shuffled
+from socialbench.corpus import Corpus
+
+_ORDER_SEED = 2
+_USER_COLUMNS = (
+    ("users", "user_id"),
+    ("posts", "user_id"),
+    ("follows", "user_id"),
+    ("follows", "follows_id"),
+    ("user_topics", "user_id"),
+    ("impressions", "user_id"),
+    ("history", "user_id"),
+)
+
+
+class Numbering:
+    """Numbers from zero for a set of ids. They depend on that set alone, never on the order of a file."""
+
+    def __init__(self, *columns: Texts) -> None:
+        distinct = pd.Index(np.concatenate(columns), dtype="str").unique().drop("", errors="ignore")
+        self._index = distinct.sort_values()[shuffled(len(distinct), _ORDER_SEED)]
+        self.ids: Texts = self._index.to_numpy(object)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __call__(self, ids: Texts) -> Ints:
+        """-1 for a blank or unknown id."""
+        return self._index.get_indexer(pd.Index(ids, dtype="str")).astype(np.int64)
+
+    def lists(self, cells: Texts) -> Ragged:
+        """The numbers of cells that each hold a tuple of ids."""
+        return Ragged(self(flatten(cells)), np.cumsum([0, *map(len, cells)]))
+
+    def spread(self, ids: Texts, values: Texts) -> Texts:
+        """A table's text column, by number; "" for those that the table lacks."""
+        spread = np.full(len(self), "", object)
+        given = values != ""
+        spread[self(ids[given])] = values[given]
+        return spread
+
+
+def flatten(cells: Texts) -> Texts:
+    return np.array([value for cell in cells for value in cell], object)
+
+
+def number_users(corpus: Corpus) -> Numbering:
+    return Numbering(*(corpus.column(table, name) for table, name in _USER_COLUMNS))
+
+
+def post_order(corpus: Corpus) -> tuple[Ints, Texts]:
+    """The rows of `posts` in their shuffled order, and every row's id: its `post_id`, or else "row N"."""
+    ids = corpus.column("posts", "post_id")
+    missing = np.flatnonzero(ids == "")
+    ids[missing] = [f"row {position + 1}" for position in missing]
+    return np.argsort(Numbering(ids)(ids), kind="stable"), ids

@@ -1,0 +1,125 @@
+"""The task `topic-rec`."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from socialbench.arrays import Ints, count_pairs, shuffled
+from socialbench.corpus import Corpus
+from socialbench.errors import DoesNotFitError
+from socialbench.evaluation.topics import TopicExperiment
+from socialbench.problems.impressions import Clicks, Impressions
+from socialbench.problems.topics import Knowledge, TopicProblem
+from socialbench.task import Task
+
+from .inputs import present
+from .numbering import Numbering, flatten, number_users
+from .scored_rows import scored_rows
+from .splitting import HoldoutProtocol, divide_rows
+
+_IMPRESSION_SEED = 3
+
+
+class TopicProtocol(HoldoutProtocol):
+    history: int = Field(default=100, ge=0, le=10**6)
+    """The most clicks that a history holds: the latest ones."""
+
+
+class TopicRecommendation(Task):
+    """Give each item of a held-out impression its probability of a click.
+
+    A query's history is its user's earlier clicks. Fitting sees no query, and the run fails if a score
+    depends on the other queries. The threshold behind f1 is chosen on an inner split.
+    """
+
+    protocol: TopicProtocol
+
+    def prepare(self, corpus: Corpus) -> TopicExperiment:
+        if not corpus.has("impressions", "clicked"):
+            raise DoesNotFitError(f"{corpus.name} has no impressions table with clicks.")
+        users = number_users(corpus)
+        items = Numbering(*(corpus.column(table, "item_id") for table in ("items", "impressions", "history")))
+        rows, log = _log(corpus, users, items)
+        holdout = self.protocol.rule_for(corpus, "impressions", rows, log.time)
+        train, test, _ = divide_rows(
+            corpus, "impressions", rows, self.protocol, lambda some: log.take(some).select(holdout)
+        )
+        if len(np.unique(log.clicked[train])) < 2:
+            raise DoesNotFitError(
+                "clicked has only one class in the training part. List the unclicked items too."
+            )
+        knowledge = _knowledge(corpus, users, items)
+        whole = TopicProblem(
+            knowledge, log, _earlier_clicks(corpus, users, items), holdout, self.protocol.history
+        )
+        split = whole.hold_out(train, test)
+        ids = {
+            name: corpus.column("impressions", name)[rows[test]]
+            for name in ("impression_id", "user_id", "item_id")
+        }
+        activity = log.user[train][np.unique(log.impression[train], return_index=True)[1]]
+        return TopicExperiment(
+            rows=scored_rows(corpus, users, ids, log.user[test], activity),
+            trained_on=[rows[train]],
+            inputs=present({"titles": (knowledge.titles != "").any(), "topics": knowledge.item_topics.nnz}),
+            problem=split.problem,
+            queries=split.queries,
+            truth=split.answers,
+        )
+
+
+def _log(corpus: Corpus, users: Numbering, items: Numbering) -> tuple[Ints, Impressions]:
+    """The answered rows of `impressions`, by time, impression and item: files often list the click first."""
+    rows = np.flatnonzero(corpus.filled("impressions", "clicked"))
+
+    def column(name: str) -> np.ndarray:
+        return corpus.column("impressions", name)[rows]
+
+    user, time, names = users(column("user_id")), column("time"), column("impression_id")
+    untimed = np.isnan(time)
+    if untimed.any() and not untimed.all():
+        raise corpus.row_error(
+            "impressions", int(rows[untimed][0]), "time is empty, though other rows have one"
+        )
+    # Without an id, an impression is what one user saw at one time; without that too, it is one item.
+    item = items(column("item_id"))
+    stand_in = np.where(names != "", 0, item if untimed.any() else time)
+    keys = pd.DataFrame({"user": user, "name": Numbering(names)(names), "stand_in": stand_in})
+    group = keys.groupby(list(keys)).ngroup().to_numpy()
+    impression = shuffled(int(group.max()) + 1, _IMPRESSION_SEED)[group]
+    # A clicked row may carry the later time of its click, which would give it away.
+    shown = pd.Series(time).groupby(impression).transform("min").to_numpy()
+    log = Impressions(user, item, shown, impression, column("clicked") == 1, column("split") == "valid", time)
+    order = np.lexsort((log.item, log.impression, log.time))
+    return rows[order], log.take(order)
+
+
+def _earlier_clicks(corpus: Corpus, users: Numbering, items: Numbering) -> Clicks:
+    time = corpus.column("history", "time")
+    if corpus.has("history", "time") and not corpus.has("impressions", "time"):
+        raise DoesNotFitError(
+            "history has times and impressions have none, so neither is known to come first."
+        )
+    clicks = Clicks(
+        users(corpus.column("history", "user_id")), items(corpus.column("history", "item_id")), time
+    )
+    return replace(clicks, moment=np.where(np.isnan(time), -np.inf, time))
+
+
+def _knowledge(corpus: Corpus, users: Numbering, items: Numbering) -> Knowledge:
+    listed, of_items = corpus.column("topics", "topic_id"), corpus.column("items", "topics")
+    of_users, item_ids = corpus.column("user_topics", "topic_id"), corpus.column("items", "item_id")
+    topics = Numbering(listed, flatten(of_items), of_users)
+    links, size = topics.lists(of_items), len(topics)
+    return Knowledge(
+        titles=items.spread(item_ids, corpus.column("items", "title")),
+        item_topics=count_pairs(items(item_ids)[links.owners], links.values, (len(items), size)),
+        names=topics.spread(listed, corpus.column("topics", "name")),
+        descriptions=topics.spread(listed, corpus.column("topics", "description")),
+        parents=count_pairs(topics(listed), topics(corpus.column("topics", "parent_id")), (size, size)),
+        followed=count_pairs(
+            users(corpus.column("user_topics", "user_id")), topics(of_users), (len(users), size)
+        ),
+    )
