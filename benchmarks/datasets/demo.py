@@ -95,7 +95,7 @@ class _Simulation:
     def _follows(self) -> pd.DataFrame:
         edges = []
         for user, own in enumerate(self.attributes):
-            closeness = np.exp((self.attributes == own) @ [0.9, 1.2, 1.8]) * self.activity
+            closeness = np.exp((self.attributes == own) @ [0.9, 1.0, 1.1]) * self.activity
             edges += [(user, other) for other in np.unique(self._draw(closeness, 5)) if other != user]
         return pd.DataFrame(edges, columns=["user_id", "follows_id"])
 

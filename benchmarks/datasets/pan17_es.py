@@ -8,6 +8,7 @@ from socialbench.corpus import Corpus
 from socialbench.data.dataset import Card, Dataset, Files, Source
 
 _MENTION = re.compile(r"(?<!\w)@([A-Za-z0-9_]{1,15})")
+_MENTIONS_IN_A_ROW = re.compile(r"(?<!\w)(?:@[A-Za-z0-9_]{1,15})+")
 _PARTS = {"training": ("train", ";"), "test": ("test", ":::")}
 
 
@@ -23,7 +24,7 @@ def convert(files: Files) -> Corpus:
         for document in ElementTree.fromstring(files[f"{folder}/{author}.xml"]).iter("document"):
             text = document.text or ""
             mentions |= {(number, handle.lower()) for handle in _MENTION.findall(text)}
-            posts.append((number, html.unescape(_MENTION.sub(" ", text))))
+            posts.append((number, _MENTIONS_IN_A_ROW.sub(" ", html.unescape(text))))
     follows = pd.DataFrame(sorted(mentions), columns=["user_id", "handle"])
     # A handle that one author alone mentions joins nobody to anybody.
     follows = follows[follows.duplicated("handle", keep=False)]

@@ -21,10 +21,11 @@ def convert(files: Files) -> Corpus:
     subjects, links = _lists(files, "categories"), _lists(files, "links")
     articles = [article for (article,) in _rows(files, "articles")]
     games = sorted(_rows(files, "paths_unfinished"), key=lambda game: int(game[1]))
+    first_valid, first_test = len(games) * 8 // 10, len(games) * 9 // 10
     random = np.random.RandomState(0)
     impressions, history, followed = [], [], []
     for user, (_, start, _, path, target, _) in enumerate(games):
-        split = "train" if user < 0.8 * len(games) else "valid" if user < 0.9 * len(games) else "test"
+        split = "train" if user < first_valid else "valid" if user < first_test else "test"
         followed += [(user, subject) for subject in subjects[target]]
         for step, (source, page) in enumerate(_moves(path)):
             time = int(start) + step * _STEP_SECONDS

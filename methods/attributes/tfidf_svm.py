@@ -22,7 +22,7 @@ _ABSENT_MARGIN = -10.0
 
 
 class TfidfSvmSettings(Settings):
-    c: Annotated[float, Search(0.03, 30, log=True)] = Field(default=1.0, gt=0)
+    c: Annotated[float, Search(0.03, 30, log=True)] = Field(default=3.0, gt=0)
     """The inverse strength of the SVM's penalty."""
     min_users: Annotated[int, Search(1, 10)] = Field(default=2, ge=1)
     """An n-gram is kept if this many training users have it."""

@@ -19,7 +19,7 @@ class PopularMixSettings(Settings):
 class PopularMix(HashtagMethod):
     """Mixes how often the user has used each tag with how often the item has had it.
 
-    Departures: each side is scaled by its largest count, and ties fall back on overall popularity.
+    Departures: each side's counts are divided by their sum, and ties fall back on overall popularity.
     """
 
     settings: PopularMixSettings

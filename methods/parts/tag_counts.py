@@ -5,8 +5,8 @@ import numpy as np
 from socialbench.arrays import Floats, Ints, count_pairs, divide
 from socialbench.problems.hashtags import HashtagProblem
 
-# Below any gap between two real scores, and well above float64 rounding.
-_FALLBACK_WEIGHT = 1e-9
+# Below the gaps between real scores, and above float64 rounding.
+_FALLBACK_WEIGHT = 1e-8
 
 
 def popularity(problem: HashtagProblem) -> Floats:
@@ -20,7 +20,7 @@ def fallback(problem: HashtagProblem) -> Floats:
 
 
 class TagProfiles:
-    """Each user's or each item's tag counts, over the count of its most used tag."""
+    """Each tag's share of a user's, or of an item's, tag uses."""
 
     def __init__(self, problem: HashtagProblem, owner: Ints, owners: int) -> None:
         # The extra row stays empty, for an unknown owner, whose number is -1.
@@ -29,4 +29,4 @@ class TagProfiles:
 
     def __getitem__(self, owner: Ints) -> Floats:
         counts = self._counts[owner].toarray()
-        return divide(counts, counts.max(axis=1, keepdims=True), 0.0)
+        return divide(counts, counts.sum(axis=1, keepdims=True), 0.0)

@@ -94,7 +94,8 @@ def _clean_column(column: "pd.Series[Any]", kind: Kind, origin: Origin) -> "pd.S
     if kind == "text" and column.dtype == "str":
         return column.fillna("").str.strip()
     if column.dtype == object or kind in _LIST_READERS:
-        column = column.astype(object).map(_hashable)
+        # Not `map`, which would turn whole numbers beside a missing one into rounded floats.
+        column = pd.Series([_hashable(cell) for cell in column], column.index, object, column.name)
     # Each distinct value is read once; -1, which pandas gives a missing one, picks the blank at the end.
     codes, distinct = pd.factorize(column)
     values = [

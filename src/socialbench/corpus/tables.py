@@ -47,12 +47,14 @@ class Corpus:
                 frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
             self._tables[table] = clean_table(table, frame, self._origins[table])
         check_hierarchy(self._tables, self._origins)
+        self.media_digests = self._digest_media()
 
     @classmethod
     def restore(cls, name: str, tables: Mapping[str, pd.DataFrame], media: Mapping[str, bytes]) -> Self:
         """A corpus from another's `tables`, which need no second cleaning."""
         corpus = cls(name=name, media=media)
         corpus._tables = dict(tables)
+        corpus.media_digests = corpus._digest_media()
         return corpus
 
     @property
@@ -83,8 +85,7 @@ class Corpus:
         """An error that names the file and line of the table's row at `position`."""
         return self._origins[table].error(self._tables[table].index[position], cause)
 
-    @cached_property
-    def media_digests(self) -> dict[str, str]:
+    def _digest_media(self) -> dict[str, str]:
         """The digest of every image and video that a post names, by path."""
         digests: dict[str, str] = {}
         for name in ("image", "video"):

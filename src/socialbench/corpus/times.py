@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from datetime import UTC, datetime
 from functools import partial
 
@@ -14,16 +14,26 @@ _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{6})?")
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})[/.\-](\d{1,2})[/.\-](\d{4}|\d\d)\b")
 _CHINESE_DATE = re.compile(r"(\d{4})年(\d{1,2})月(\d{1,2})日")
+_SPREADSHEET_DAYS = re.compile(r"[3-5]\d{4}([.,]\d+)?")  # 1982 to 2064.
 _LATEST_SECONDS = 1e11  # The year 5138; milliseconds since 1973 are larger.
 _FILLERS = datetime(2000, 1, 1), datetime(2004, 3, 3)
 
 
-def time_reader(column: Iterable[str]) -> Callable[[str], float]:
+def time_reader(column: Collection[str]) -> Callable[[str], float]:
     """The reader for a column. One date such as 25/03/2024 settles which comes first in all the others."""
+    given = [text for text in column if not is_missing(text)]
+    if given and all(_SPREADSHEET_DAYS.fullmatch(text) for text in given):
+        return _refuse_day_number
     dates = [match for text in column if (match := _DAY_AND_MONTH.match(text))]
     day_first = any(int(date[1]) > 12 for date in dates)
     month_first = any(int(date[2]) > 12 for date in dates)
     return partial(_read_time, day_first=day_first if day_first != month_first else None)
+
+
+def _refuse_day_number(text: str) -> float:
+    if is_missing(text):
+        return math.nan
+    raise ValueError("looks like a spreadsheet's day number, not Unix seconds; format the column as dates")
 
 
 def _read_time(text: str, day_first: bool | None) -> float:

@@ -2,6 +2,7 @@
 
 import logging
 import traceback
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -66,8 +67,10 @@ def _outcomes(planned: list[Job], jobs: int, results: Path, force: bool) -> Iter
             yield number, found
         else:
             waiting.append(delayed(_execute)(number, job, found))
-    if waiting:
-        workers = min(jobs, len(waiting))
+    with warnings.catch_warnings():
+        # joblib replaces a worker whose memory has grown, which loses nothing, and warns each time.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
+        workers = min(jobs, len(waiting)) or 1
         yield from Parallel(workers, return_as="generator_unordered", batch_size=1, max_nbytes=None)(waiting)
 
 

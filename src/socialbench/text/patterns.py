@@ -10,12 +10,14 @@ MENTION = rf"(?<![A-Za-z0-9_])@(?:{LETTER}+(?:\p{{Han}}{LETTER}*)*|\p{{Han}}[\w\
 
 # `#话题#`: spaces and punctuation may stand inside only if it is Chinese, or "#a or C#" would be one tag.
 _CLOSED_TAG = (
-    rf"{_MARK}(?=[^#＃\n]{{0,63}}\p{{Han}})(?!\s)[^#＃\n]{{1,64}}(?<!\s){_MARK}"
+    rf"{_MARK}(?=[^#＃\n]{{0,63}}\p{{Han}})(?!\s)[^#＃\n]{{1,64}}(?<!\s|\s[^#＃]*(?<!{LETTER})[CF]){_MARK}"
     rf"|{_MARK}{_TAG_LETTER}+{_MARK}(?!{LETTER})"
 )
 _OPEN_TAGS = rf"(?:{_MARK}(?!\d+(?!{_TAG_LETTER})){_TAG_LETTER}+)+"
+# "#美食#旅行#摄影" has an odd number of marks, so it is three open tags and not one closed tag.
+_ODD_RUN = rf"{_MARK}{_TAG_LETTER}++(?:(?:{_MARK}{_TAG_LETTER}++){{2}})++(?![^\s#＃]*{_MARK})"
 # Not after a letter (C#) or an ampersand (&#39;).
-HASHTAGS = rf"(?<!{LETTER}|&)(?:{_CLOSED_TAG}|{_OPEN_TAGS})"
+HASHTAGS = rf"(?<!{LETTER}|&)(?:{_ODD_RUN}|{_CLOSED_TAG}|{_OPEN_TAGS})"
 
 _PICTOGRAPH = r"\p{Extended_Pictographic}[\uFE0F\p{Emoji_Modifier}\U000E0020-\U000E007F]*"
 EMOJI = rf"{_PICTOGRAPH}(?:\u200D{_PICTOGRAPH})*|\p{{Regional_Indicator}}{{2}}|[0-9#*]\uFE0F?\u20E3"

@@ -1,0 +1,60 @@
+import os
+import socket
+from dataclasses import dataclass
+
+import pytest
+
+import socialbench
+from socialbench.cli import main
+from socialbench.data import download
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        if "SOCIALBENCH_CACHE" not in os.environ:
+            patch.setenv("SOCIALBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def isolated(request, monkeypatch, tmp_path):
+    """Each test has its own working folder, and only the real-data tests can reach a dataset."""
+    if request.node.get_closest_marker("real"):
+        if mirror := os.environ.get("SOCIALBENCH_MIRROR"):
+            monkeypatch.setenv("SOCIALBENCH_MIRROR", os.path.realpath(mirror))
+        monkeypatch.chdir(tmp_path)
+        yield
+        return
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("SOCIALBENCH_MIRROR", raising=False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with socket.socket() as never_listening:
+        never_listening.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{never_listening.getsockname()[1]}"
+        monkeypatch.setattr(download, "FILE_ADDRESS", address)
+        monkeypatch.setattr(download, "ARCHIVE_ADDRESS", address)
+        yield
+
+
+@pytest.fixture(scope="session")
+def demo(private_cache):
+    return socialbench.load("demo")
+
+
+@dataclass
+class Finished:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def bench(capsys):
+    def call(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Finished(stop.value.code or 0, *capsys.readouterr())
+
+    return call

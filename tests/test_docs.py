@@ -1,0 +1,66 @@
+import csv
+import re
+from pathlib import Path
+
+import pytest
+from helpers import ROOT
+
+from socialbench import registry
+from socialbench.corpus.schema import TABLES
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def text(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", text(page), re.DOTALL)
+
+
+@pytest.mark.parametrize("code", blocks("docs/python.md", "python"), ids=lambda code: str(len(code)))
+def test_the_python_examples_run(code):
+    exec(code, {"__name__": "__main__"})
+    assert list(Path("results/local").glob("*.json"))
+
+
+def test_the_example_suite_runs(bench):
+    Path("suite.toml").write_text(blocks("docs/commands.md", "toml")[0])
+    assert bench("suite", "suite.toml").code == 0
+
+
+def test_ci_runs_the_readmes_test_command():
+    assert blocks("README.md", "sh")[1] in text(".ci/run")
+
+
+def test_the_readmes_scores_are_the_leaderboards():
+    board = list(csv.DictReader(text("results/leaderboard.csv").splitlines()))
+    quoted = re.findall(r"\| `(\S+)` \| `(\S+)` \| `(\S+)` \| `(\S+)` \| ([\d.]+) \|", text("README.md"))
+    assert quoted
+    for *names, metric, score in quoted:
+        (row,) = [
+            row for row in board if [row["task"], row["dataset"], row["method"], row["rank"]] == [*names, "1"]
+        ]
+        assert f"{float(row[metric]):.3f}" == score
+
+
+def test_every_method_dataset_and_column_has_its_row():
+    for page, entries in (("docs/methods.md", registry.methods()), ("docs/datasets.md", registry.datasets())):
+        assert all(f"| `{entry.name}` |" in text(page) for entry in entries)
+    for name, table in TABLES.items():
+        columns = ", ".join(
+            f"**{column}**" if column in table.required else column for column in table.columns
+        )
+        assert f"| `{name}` | {columns} |" in text("docs/corpus.md")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text(page)):
+        linked = page.parent / target if target else page
+        assert linked.exists()
+        if anchor:
+            assert anchor in [
+                title.lower().replace(" ", "-") for title in re.findall(r"#+ (.*)", text(linked))
+            ]

@@ -1,0 +1,137 @@
+"""Fetching a dataset, against a server on loopback."""
+
+import hashlib
+import io
+import tarfile
+import threading
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from socialbench import registry
+from socialbench.data import archives, download
+
+PATH = "test.full/test.word"
+CONTENT = "".join(f"{'ab'[n % 2]}\t第 {n} 条\n" for n in range(500)).encode()
+DIGEST = hashlib.sha256(f"{hashlib.sha256(CONTENT).hexdigest()}  {PATH}\n".encode()).hexdigest()
+
+
+def packed(files, compression="gz"):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode=f"w:{compression}") as archive:
+        for name, content in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    return buffer.getvalue()
+
+
+@pytest.fixture
+def cache(monkeypatch, tmp_path):
+    monkeypatch.setenv("SOCIALBENCH_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(params=[PATH, "test.full/*"], ids=["by file", "as an archive"])
+def body(request, monkeypatch, cache):
+    """Points nlpcc2017 at made-up content, and returns what a server should send for it."""
+    real = registry.load_dataset(registry.find_dataset("nlpcc2017"))
+    made_up = replace(real, source=replace(real.source, paths=(request.param,), digest=DIGEST))
+    monkeypatch.setattr(registry, "load_dataset", lambda entry: made_up)
+    if request.param == PATH:
+        return lambda content: content
+    return lambda content: packed({f"repository/{PATH}": content, "repository/README": b"not wanted"})
+
+
+@pytest.fixture
+def server(monkeypatch):
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            served.requests += 1
+            self.send_response(served.status)
+            self.send_header("Content-Length", str(len(served.body) + served.withheld))
+            self.end_headers()
+            self.wfile.write(served.body)
+
+        def log_message(self, *arguments):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as served:
+        served.status, served.body, served.withheld, served.requests = 200, b"", 0, 0
+        threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
+        for name in ("FILE_ADDRESS", "ARCHIVE_ADDRESS"):
+            monkeypatch.setattr(download, name, f"http://127.0.0.1:{served.server_port}/{{commit}}")
+        yield served
+        served.shutdown()
+
+
+def stored(cache):
+    return [path for path in cache.rglob("*") if path.is_file() and path.suffix != ".lock"]
+
+
+def test_a_dataset_is_downloaded_once_and_shows_its_terms(bench, server, body):
+    server.body = body(CONTENT)
+    first, second = bench("data", "fetch", "nlpcc2017"), bench("data", "fetch", "nlpcc2017")
+    assert first.out == second.out == "nlpcc2017 is ready: 500 posts\n"
+    assert "Terms:" in first.err
+    assert (second.err, server.requests) == ("", 1)
+
+
+def test_a_damaged_conversion_is_rebuilt_without_a_download(bench, server, body, cache):
+    server.body = body(CONTENT)
+    bench("data", "fetch", "nlpcc2017")
+    (converted,) = cache.glob("datasets/*.zip")
+    intact = converted.read_bytes()
+    converted.write_bytes(intact[:500] + bytes(100) + intact[600:])
+    assert "500 posts" in bench("data", "fetch", "nlpcc2017").out
+    assert server.requests == 1
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [("cut off", "cut off"), ("corrupt", "expected SHA-256"), ("missing", "answered 404")],
+)
+def test_a_failed_download_stores_nothing_and_can_be_repeated(bench, server, body, cache, fault, message):
+    server.body = body(CONTENT + b"a\tx" if fault == "corrupt" else CONTENT)
+    server.withheld, server.status = 100 * (fault == "cut off"), 404 if fault == "missing" else 200
+    failed = bench("data", "fetch", "nlpcc2017")
+    assert failed.code == 1
+    assert message in failed.err
+    assert stored(cache) == []
+    server.body, server.withheld, server.status = body(CONTENT), 0, 200
+    assert bench("data", "fetch", "nlpcc2017").code == 0
+
+
+@pytest.mark.parametrize("body", ["test.full/*"], indirect=True)
+@pytest.mark.parametrize("name", ["repository/../../escaped", "{folder}/escaped", "repository\\..\\escaped"])
+def test_an_archive_whose_paths_escape_is_refused(bench, server, body, tmp_path, name):
+    server.body = packed({f"repository/{PATH}": CONTENT, name.format(folder=tmp_path): b"x"})
+    assert "leaves its folder" in bench("data", "fetch", "nlpcc2017").err
+    assert stored(tmp_path) == []
+
+
+@pytest.mark.parametrize("body", ["test.full/*"], indirect=True)
+def test_an_archive_that_is_incomplete_or_too_large_is_refused(bench, server, body, monkeypatch):
+    server.body = body(CONTENT)[:-200]
+    assert "damaged or incomplete" in bench("data", "fetch", "nlpcc2017").err
+    server.body = body(CONTENT)
+    monkeypatch.setattr(archives, "LARGEST_UNPACKED", len(CONTENT) - 1)
+    assert "unpacks to more than" in bench("data", "fetch", "nlpcc2017").err
+
+
+def test_without_a_network_the_message_says_what_to_do(bench, body):
+    failed = bench("run", "interests", "vsm", "--dataset", "nlpcc2017")
+    assert failed.code == 1
+    assert "can't be reached" in failed.err
+    assert "nlpcc2017.tar.xz, and set SOCIALBENCH_MIRROR" in failed.err
+
+
+def test_the_mirror_replaces_the_download_and_is_checked_too(bench, server, body, monkeypatch, tmp_path):
+    monkeypatch.setenv("SOCIALBENCH_MIRROR", str(tmp_path))
+    assert "nlpcc2017.tar.xz does not exist" in bench("data", "fetch", "nlpcc2017").err
+    (tmp_path / "nlpcc2017.tar.xz").write_bytes(packed({PATH: CONTENT[1:]}, "xz"))
+    assert "expected SHA-256" in bench("data", "fetch", "nlpcc2017").err
+    (tmp_path / "nlpcc2017.tar.xz").write_bytes(packed({f"./{PATH}": CONTENT}, "xz"))
+    assert bench("data", "fetch", "nlpcc2017").code == 0
+    assert server.requests == 0

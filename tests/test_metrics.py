@@ -1,0 +1,191 @@
+"""Every metric against scikit-learn, a plain loop, or a worked example."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.sparse import csr_array
+from sklearn import metrics
+
+from helpers import prepare
+from socialbench import Corpus
+from socialbench.evaluation import clustering
+from socialbench.evaluation.classification import Table, classification, rarer_class
+from socialbench.evaluation.interests import Clusters
+from socialbench.evaluation.ranking import best_columns, coverage, ranking
+from socialbench.evaluation.topics import ClickScores, best_threshold, impression_aucs
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+SEEDS = range(25)
+
+
+def resampled_rows(random, rows):
+    """Units, a weighting of them, and the rows that it stands for."""
+    unit = np.unique(random.randint(rows // 2, size=rows), return_inverse=True)[1]
+    weights = np.bincount(random.randint(unit.max() + 1, size=unit.max() + 1), minlength=unit.max() + 1)
+    return unit, weights[None].astype(float), np.repeat(np.arange(rows), weights[unit])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_classification_equals_scikit_learn_on_a_resample(seed):
+    random = np.random.RandomState(seed)
+    classes, rows = random.randint(2, 7), random.randint(20, 80)
+    truth = random.choice(classes, rows, p=random.dirichlet(np.ones(classes)))
+    scores = random.dirichlet(np.ones(classes), rows).round(1)
+    predicted = scores.argmax(axis=1)
+    unit, weights, drawn = resampled_rows(random, rows)
+    found = classification(truth, predicted, scores, unit, 1 if classes == 2 else None)(weights)
+
+    truth, predicted, scores = truth[drawn], predicted[drawn], scores[drawn]
+    present = {"labels": np.unique(truth), "zero_division": 0}
+    ranked = [1] if classes == 2 else present["labels"]
+    has_auc = len(present["labels"]) > 1
+    expected = {
+        "accuracy": metrics.accuracy_score(truth, predicted),
+        "balanced_accuracy": metrics.balanced_accuracy_score(truth, predicted),
+        "auc": np.mean([metrics.roc_auc_score(truth == c, scores[:, c]) for c in ranked])
+        if has_auc
+        else np.nan,
+        "f1": metrics.f1_score(truth, predicted, zero_division=np.nan) if classes == 2 else np.nan,
+        "micro_f1": metrics.f1_score(truth, predicted, average="micro"),
+        "macro_f1": metrics.f1_score(truth, predicted, average="macro", **present),
+        "weighted_f1": metrics.f1_score(truth, predicted, average="weighted", **present),
+        "macro_precision": metrics.precision_score(truth, predicted, average="macro", **present),
+        "macro_recall": metrics.recall_score(truth, predicted, average="macro", **present),
+    }
+    assert {name: value[0] for name, value in found.items()} == pytest.approx(expected, nan_ok=True)
+
+
+def test_a_class_absent_from_the_truth_does_not_lower_a_perfect_score():
+    truth = np.array([0, 0, 2, 2])
+    found = classification(truth, truth, np.eye(3)[truth], np.arange(4), None)(np.ones((1, 4)))
+    assert found["macro_f1"] == found["auc"] == 1
+
+
+def test_f1_is_of_the_class_that_is_rarer_in_training():
+    assert rarer_class(np.array([9, 2])) == 1
+    assert rarer_class(np.array([2, 9])) == 0
+    assert rarer_class(np.array([2, 9, 4])) is None
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_nmi_and_ari_equal_scikit_learn_on_a_resample(seed):
+    random = np.random.RandomState(seed)
+    shape = tuple(random.randint(1, 6, size=2))
+    truth, clusters = random.randint(shape[0], size=40), random.randint(shape[1], size=40)
+    unit, weights, drawn = resampled_rows(random, 40)
+    found = clustering.agreement(Table(truth, clusters, shape, unit)(weights))
+    assert found["nmi"][0] == pytest.approx(
+        metrics.normalized_mutual_info_score(truth[drawn], clusters[drawn])
+    )
+    assert found["ari"][0] == pytest.approx(metrics.adjusted_rand_score(truth[drawn], clusters[drawn]))
+
+
+def test_npmi_and_word_diversity_on_a_worked_example():
+    documents = [["a", "b"], ["a", "b", "b"], ["a", "c"], ["d"]]
+    ab = math.log((2 / 4) / (3 / 4 * 2 / 4)) / -math.log(2 / 4)
+    assert clustering.npmi([["a", "b"], ["c", "d"], ["a"]], documents) == pytest.approx((ab - 1) / 2)
+    assert clustering.npmi([["a", "unseen"]], documents) == -1
+    assert clustering.word_diversity([["a", "b"], ["a", "c"]]) == 3 / 4
+
+
+def test_clusters_are_named_from_training_posts_and_users_are_compared_by_their_shares():
+    posts = pd.DataFrame(
+        {
+            "post_id": list("abcdefgh"),
+            "text": list("00110001"),
+            "user_id": list("ttttuuvv"),
+            "category": list("xxyyyyxx"),
+            "split": ["train"] * 4 + ["test"] * 4,
+        }
+    )
+    experiment = prepare("interests", Corpus(posts=posts))
+    train, test = (
+        np.eye(2)[part.text.astype(int)] for part in (experiment.problem.train, experiment.queries)
+    )
+    found = experiment.evaluate(Clusters(train, test, [["@someone", "tea"], ["https://example.org/x"]]))
+    assert dict(zip(found.predictions.post_id, found.predictions.predicted, strict=True)) == dict(
+        zip("efgh", "xxxy", strict=True)
+    )
+    assert found.metrics["accuracy"] == 1 / 4
+    assert found.metrics["interest_error"] == pytest.approx((1 + 1 / 2) / 2)
+    assert [cluster["words"] for cluster in found.aggregates["clusters"]] == [["tea"], []]
+
+
+def test_ranking_metrics_on_a_worked_example():
+    # Tags 0 to 4 are on 4, 2, 1, 1 and 1 of four training posts. Tag 5 is unseen.
+    train = csr_array(np.array([[1, 1, 0, 0, 0], [1, 1, 1, 0, 0], [1, 0, 0, 1, 0], [1, 0, 0, 0, 1]], float))
+    truth = csr_array(np.array([[1, 0, 1, 0, 0, 1], [0, 0, 0, 0, 0, 1]], float))
+    ranked = np.array([[1, 0, 2, 3, 4], [0, 1, 2, 3, 4]])
+    found = {
+        name: value[0] for name, value in ranking(ranked, truth, train, np.arange(2))(np.ones((1, 2))).items()
+    }
+    cosines = 2 / math.sqrt(8) + 3 * 1 / 2 + 1 / math.sqrt(2)
+    assert found == pytest.approx(
+        {
+            "precision@1": 0, "precision@3": 1 / 3, "precision@5": 1 / 5,
+            "recall@1": 0, "recall@3": 1 / 3, "recall@5": 1 / 3,
+            "f1@1": 0, "f1@3": 1 / 3, "f1@5": 1 / 4,
+            "mrr@10": 1 / 4,
+            "map@10": (1 / 2 + 2 / 3) / 3 / 2,
+            "ndcg@10": (1 / math.log2(3) + 1 / 2) / (1 + 1 / math.log2(3) + 1 / 2) / 2,
+            "novelty": (0 + 1 + 2 + 2 + 2) / 5,
+            "diversity": 1 - cosines / 10,
+            "long_tail_recall": (1 / 2 + 0) / 2,
+        }
+    )  # fmt: skip
+    assert coverage(np.array([[0, 1], [1, 2]]), tags=6) == 1 / 2
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_ranking_equals_scikit_learn_on_a_resample(seed):
+    random = np.random.RandomState(seed)
+    truth, scores = random.rand(30, 25) < random.uniform(0.1, 0.6), random.rand(30, 25)
+    truth[:, 0] = True
+    unit, weights, drawn = resampled_rows(random, 30)
+    found = ranking(best_columns(scores, 10), csr_array(truth * 1.0), csr_array(np.eye(25)), unit)(weights)
+    truth, scores = truth[drawn], scores[drawn]
+    assert found["ndcg@10"][0] == pytest.approx(metrics.ndcg_score(truth, scores, k=10))
+    for k in (1, 3, 5):
+        top = scores >= np.sort(scores, axis=1)[:, [-k]]
+        precision, recall, _, _ = metrics.precision_recall_fscore_support(truth, top, average="samples")
+        assert found[f"precision@{k}"][0] == pytest.approx(precision)
+        assert found[f"recall@{k}"][0] == pytest.approx(recall)
+        assert found[f"f1@{k}"][0] == pytest.approx(2 * precision * recall / (precision + recall))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_best_columns_is_a_full_sort_with_one_fixed_order_for_ties(seed):
+    scores = np.random.RandomState(seed).randint(4, size=(8, 30)).astype(float)
+    tie_rank = np.argsort(best_columns(np.zeros((1, 30)), 30)[0])
+    expected = [sorted(range(30), key=lambda column: (-row[column], tie_rank[column]))[:10] for row in scores]
+    assert best_columns(scores, 10).tolist() == expected
+
+
+def test_a_constant_scorer_gains_nothing_from_the_order_of_the_candidates():
+    assert not set(best_columns(np.zeros((1, 1000)), 5)[0]) & set(range(5))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_impression_aucs_and_the_threshold_equal_scikit_learn(seed):
+    random = np.random.RandomState(seed)
+    clicked, scores, impression = random.rand(60) < 0.3, random.rand(60).round(1), random.permutation(60) % 12
+    expected = [
+        metrics.roc_auc_score(clicked[rows], scores[rows]) if 0 < clicked[rows].sum() < 5 else np.nan
+        for rows in (impression == number for number in range(12))
+    ]
+    assert impression_aucs(clicked, scores, impression) == pytest.approx(expected, nan_ok=True)
+    best = max(metrics.f1_score(clicked, scores >= level) for level in scores)
+    assert metrics.f1_score(clicked, scores >= best_threshold(clicked, scores)) == pytest.approx(best)
+
+
+def test_click_metrics_equal_scikit_learn(demo):
+    experiment = prepare("topic-rec", demo)
+    truth, impression = experiment.truth, experiment.queries.impression
+    scores = np.random.RandomState(0).rand(len(truth)) * 0.8 + 0.2 * truth
+    found = experiment.evaluate(ClickScores(scores, 0.6)).metrics
+    within = [metrics.roc_auc_score(truth[impression == n], scores[impression == n]) for n in set(impression)]
+    assert found["auc"] == pytest.approx(metrics.roc_auc_score(truth, scores))
+    assert found["f1"] == pytest.approx(metrics.f1_score(truth, scores >= 0.6))
+    assert found["group_auc"] == pytest.approx(np.mean(within))

@@ -1,0 +1,44 @@
+"""The public datasets have the sizes that their sources are known to have."""
+
+import re
+
+import pytest
+
+import socialbench
+from helpers import prepare
+
+pytestmark = pytest.mark.real
+
+
+def test_pan17_es():
+    corpus = socialbench.load("pan17-es")
+    summary, tables = socialbench.summarise(corpus), corpus.tables
+    assert summary.rows == {"users": 4200, "posts": 419_998, "follows": 66_231}
+    assert summary.classes["users split"] == {"train": 2800, "test": 1400}
+    assert list(summary.classes["region"].values()) == [600] * 7
+    assert tables["follows"].follows_id.nunique() == 13_970
+    assert tables["follows"].follows_id.str.isdigit().all()
+    assert not any(re.search(r"(?<!\w)@[A-Za-z0-9_]", text) for text in tables["posts"].text)
+
+
+def test_nlpcc2017():
+    assert (
+        list(socialbench.summarise(socialbench.load("nlpcc2017")).classes["category"].values()) == [2000] * 18
+    )
+
+
+def test_bibsonomy():
+    summary = socialbench.summarise(socialbench.load("bibsonomy"))
+    assert summary.classes["posts split"] == {"train": 40_976, "test": 788}
+    assert summary.tags == 5757
+
+
+def test_wikispeedia():
+    corpus = socialbench.load("wikispeedia")
+    tables = corpus.tables
+    assert (len(tables["items"]), len(tables["topics"])) == (4604, 146)
+    assert tables["history"].user_id.nunique() == 24_875
+    assert tables["impressions"].impression_id.nunique() == tables["impressions"].clicked.sum() == 91_413
+    experiment = prepare("topic-rec", corpus)
+    assert len(experiment.queries.histories) == 9618
+    assert experiment.problem.knowledge.lineage.sum(axis=1).max() == 4
