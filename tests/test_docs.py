@@ -3,8 +3,8 @@ import re
 from pathlib import Path
 
 import pytest
-from helpers import ROOT
 
+from helpers import ROOT
 from socialbench import registry
 from socialbench.corpus.schema import TABLES
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-from helpers import ROOT
 
 import socialbench
+from helpers import ROOT
 from socialbench.digests import digest_bytes
 from socialbench.records import FORMAT
 
