@@ -6,6 +6,16 @@ METHODS = (
     MethodEntry("majority", "attributes.majority:Majority", "Training class frequencies"),
     MethodEntry("onehot", "attributes.onehot:OneHot", "Word presence, logistic regression", needs=("text",)),
     MethodEntry("tfidf-svm", "attributes.tfidf_svm:TfidfSvm", "Word and character n-grams, linear SVM", needs=("text",)),
+    MethodEntry("word2vec", "attributes.word2vec:Word2Vec", "Pooled word vectors", needs=("text",)),
+    MethodEntry("doc2vec", "attributes.doc2vec:Doc2Vec", "One paragraph vector for each user", needs=("text",)),
+    MethodEntry("neighbours", "attributes.neighbours:Neighbours", "The adjacency row, logistic regression", needs=("follows",)),
+    MethodEntry("label-propagation", "attributes.label_propagation:LabelPropagation", "Labels spread over the graph", needs=("follows",)),
+    MethodEntry("deepwalk", "attributes.deepwalk:DeepWalk", "Vectors learnt from random walks", needs=("follows",)),
+    MethodEntry("line", "attributes.line:Line", "First- and second-order vectors from edges", needs=("follows",)),
+    MethodEntry("deepwalk-label-walk", "attributes.deepwalk_label_walk:LabelWalk", "DeepWalk with labels in the walks", needs=("follows",)),
+    MethodEntry("deepwalk-label-loss", "attributes.deepwalk_label_loss:LabelLossWalk", "DeepWalk that also predicts labels", needs=("follows",)),
+    MethodEntry("joint", "attributes.joint:Joint", "onehot joined to a label-aware graph vector", needs=("text", "follows")),
+    MethodEntry("stacking", "attributes.stacking:Stacking", "A classifier for each feature block, stacked", needs=("text",)),
 
     MethodEntry("vsm", "interests.vsm:VectorSpace", "TF-IDF and K-means", needs=("text",)),
 

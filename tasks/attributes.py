@@ -1,7 +1,7 @@
 """The tasks `gender`, `age` and `region`."""
 
 from dataclasses import replace
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -13,17 +13,24 @@ from socialbench.errors import DoesNotFitError
 from socialbench.evaluation.attributes import AttributeExperiment
 from socialbench.problems.attributes import AttributeProblem, Network
 from socialbench.problems.splits import stratified_folds
-from socialbench.task import Protocol, Task
+from socialbench.task import Task
 
 from .inputs import all_posts, follow_matrix, media_reader, post_inputs, present
 from .numbering import Numbering, number_users
 from .scored_rows import scored_rows
 from .splitting import own_split
+from .user_cleaning import CleaningProtocol, three_regions
 
 
-class AttributeProtocol(Protocol):
+class AttributeProtocol(CleaningProtocol):
     folds: int = Field(default=5, ge=2)
     """Stratified folds, for the test and for inner splits, where the dataset marks no such part."""
+
+
+class RegionProtocol(AttributeProtocol):
+    regions: Literal["given", "three"] = "given"
+    """three maps Chinese provinces or regions to north (东北, 华北), south
+    (华东, 华中, 华南) and west (西南, 西北)."""
 
 
 class AttributeTask(Task):
@@ -32,12 +39,13 @@ class AttributeTask(Task):
 
     def prepare(self, corpus: Corpus) -> AttributeExperiment:
         users = number_users(corpus)
-        listed, written = corpus.column("users", "user_id"), attribute_labels(corpus, self.attribute)
+        listed, written = corpus.column("users", "user_id"), self._labels(corpus)
         rows = np.flatnonzero(written != "")
         if not len(rows):
             raise DoesNotFitError(
                 f"no user of {corpus.name} has a label for {self.attribute} in the users table."
             )
+        rows = rows[~self.protocol.left_out(corpus)[rows]]
         rows = rows[np.argsort(users(listed[rows]))]
         user, labels = users(listed[rows]), written[rows]
         self._require_classes(labels, f"in {corpus.name}")
@@ -62,6 +70,9 @@ class AttributeTask(Task):
             classes=tuple(classes),
             truth=np.searchsorted(np.array(classes, object), labels[scored]),
         )
+
+    def _labels(self, corpus: Corpus) -> Texts:
+        return attribute_labels(corpus, self.attribute)
 
     def _parts(self, corpus: Corpus, rows: Ints, labels: Texts) -> tuple[list[tuple[Ints, Ints]], Bools]:
         """Each fold's training and scored positions in `rows`, and which of `rows` are marked valid."""
@@ -92,6 +103,8 @@ class AttributeTask(Task):
         )
 
     def _require_classes(self, labels: Texts, where: str) -> None:
+        if not len(labels):
+            raise DoesNotFitError(f"too few users have a label for {self.attribute} to train on any.")
         if len(set(labels)) < 2:
             raise DoesNotFitError(
                 f"{self.attribute} has only one class {where}: {', '.join(set(labels))}. It needs two."
@@ -120,7 +133,12 @@ class Age(AttributeTask):
 class Region(AttributeTask):
     """Predict each user's region, split as gender is. The posts' coordinates are withheld."""
 
+    protocol: RegionProtocol
     attribute = "region"
+
+    def _labels(self, corpus: Corpus) -> Texts:
+        places = super()._labels(corpus)
+        return three_regions(corpus, places) if self.protocol.regions == "three" else places
 
 
 def _network(corpus: Corpus, users: Numbering) -> Network:
@@ -131,6 +149,7 @@ def _network(corpus: Corpus, users: Numbering) -> Network:
     nowhere = np.full(len(posts), np.nan)
     return Network(
         names=users.spread(corpus.column("users", "user_id"), corpus.column("users", "name")),
+        listed=np.isin(np.arange(len(users)), users(corpus.column("users", "user_id"))),
         posts=replace(posts, latitude=nowhere, longitude=nowhere),
         follows=follow_matrix(corpus, users),
         read_media=media_reader(corpus),

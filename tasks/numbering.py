@@ -22,7 +22,7 @@ class Numbering:
     """Numbers from zero for a set of ids. They depend on that set alone, never on the order of a file."""
 
     def __init__(self, *columns: Texts) -> None:
-        distinct = pd.Index(np.concatenate(columns), dtype="str").unique().drop("", errors="ignore")
+        distinct = pd.Index(pd.unique(np.concatenate(columns)), dtype="str").drop("", errors="ignore")
         self._index = distinct.sort_values()[shuffled(len(distinct), _ORDER_SEED)]
         self.ids: Texts = self._index.to_numpy(object)
 
@@ -31,7 +31,8 @@ class Numbering:
 
     def __call__(self, ids: Texts) -> Ints:
         """-1 for a blank or unknown id."""
-        return self._index.get_indexer(pd.Index(ids, dtype="str")).astype(np.int64)
+        codes, distinct = pd.factorize(ids)
+        return self._index.get_indexer(pd.Index(distinct, dtype="str")).astype(np.int64)[codes]
 
     def lists(self, cells: Texts) -> Ragged:
         """The numbers of cells that each hold a tuple of ids."""

@@ -69,8 +69,9 @@ def divide_rows(
         held = is_valid[train] if is_valid.any() else select(train)
         train, test = train[~held], train[held]
     if not len(test):
+        advice = ", or all have one time; for that, use --protocol holdout=random"
         raise DoesNotFitError(
             f"no part of the {len(rows)} labelled {table} of {corpus.name} can be held out. There are too "
-            "few, or all have one time; for that, use --protocol holdout=random."
+            f"few{advice if isinstance(protocol, HoldoutProtocol) else ''}."
         )
     return train, test, is_valid[train]

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from socialbench.arrays import Ints, count_pairs, shuffled
+from socialbench.arrays import Ints, count_pairs, divide, shuffled
 from socialbench.corpus import Corpus
-from socialbench.errors import DoesNotFitError
+from socialbench.errors import DoesNotFitError, InputError
 from socialbench.evaluation.topics import TopicExperiment
 from socialbench.problems.impressions import Clicks, Impressions
 from socialbench.problems.topics import Knowledge, TopicProblem
@@ -20,6 +20,7 @@ from .scored_rows import scored_rows
 from .splitting import HoldoutProtocol, divide_rows
 
 _IMPRESSION_SEED = 3
+_MOST_REPEATED = 0.8
 
 
 class TopicProtocol(HoldoutProtocol):
@@ -55,6 +56,7 @@ class TopicRecommendation(Task):
             knowledge, log, _earlier_clicks(corpus, users, items), holdout, self.protocol.history
         )
         split = whole.hold_out(train, test)
+        _refuse_answers_in_history(whole.earlier, log.take(test), len(items))
         ids = {
             name: corpus.column("impressions", name)[rows[test]]
             for name in ("impression_id", "user_id", "item_id")
@@ -106,6 +108,21 @@ def _earlier_clicks(corpus: Corpus, users: Numbering, items: Numbering) -> Click
         users(corpus.column("history", "user_id")), items(corpus.column("history", "item_id")), time
     )
     return replace(clicks, moment=np.where(np.isnan(time), -np.inf, time))
+
+
+def _refuse_answers_in_history(earlier: Clicks, test: Impressions, items: int) -> None:
+    """People do click an item again, but not nearly every time, and not only where it is the right answer."""
+    first = pd.Series(earlier.moment).groupby(earlier.user * items + earlier.item).min()
+    known = first.reindex(test.user * items + test.item).to_numpy() < test.moment
+    clicked, passed_over = (
+        divide(known @ test.clicked.astype(int), test.clicked.sum()),
+        divide(known @ (~test.clicked).astype(int), (~test.clicked).sum()),
+    )
+    if clicked - passed_over > _MOST_REPEATED:
+        raise InputError(
+            f"history already holds {clicked:.0%} of the held-out clicks, which gives their answers away. "
+            "Keep in it only clicks that are not in impressions, or give each its own time."
+        )
 
 
 def _knowledge(corpus: Corpus, users: Numbering, items: Numbering) -> Knowledge:

@@ -62,3 +62,25 @@ def test_check_fails_when_a_method_is_made_worse(package):
     assert failed.returncode == 1
     assert "f1@5 moved by -" in failed.stdout
     assert "1 of 2 runs agree" in failed.stdout
+
+
+def test_check_fails_when_a_metric_other_than_the_main_one_moves(package):
+    Path("suite.toml").write_text(
+        '[[run]]\ntasks = ["topic-rec"]\ndatasets = ["demo"]\nmethods = ["popular"]'
+    )
+    edit(package / "evaluation/topics.py", "if best else 0.0", "* 4")
+    failed = bench(package, "check", "suite.toml")
+    assert failed.returncode == 1
+    assert "accuracy moved" in failed.stdout
+
+
+def test_a_run_of_code_that_was_edited_after_its_import_is_not_reused(package):
+    script = (
+        "import socialbench.methods.hashtags.popular as method, socialbench\n"
+        "with open(method.__file__, 'a') as file: file.write('EDITED = True')\n"
+        "socialbench.run('hashtag', 'popular')"
+    )
+    subprocess.run(
+        [sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": str(package.parent)}, check=True
+    )
+    assert not json.loads(bench(package, "run", "hashtag", "popular", "--json").stdout)["cached"]

@@ -117,3 +117,21 @@ def test_the_committed_leaderboard_is_that_of_the_reference_records():
     assert committed == rows_of(socialbench.leaderboard_csv(boards))
     names = [(board.first.task, board.first.dataset, str(board.first.changed.protocol)) for board in boards]
     assert len(names) == len(set(names)), "records of outdated data are still there"
+
+
+def test_runs_under_other_rules_rank_apart(template):
+    assert len(socialbench.rank([template, template.model_copy(update={"rules": 0, "seed": 1})])) == 2
+
+
+def test_two_versions_of_a_users_class_are_not_averaged():
+    class Mine(socialbench.HashtagMethod):
+        def fit(self, problem):
+            self.uses = problem.train_tags.sum(axis=0)
+
+        def score(self, queries):
+            return np.tile(self.uses, (len(queries), 1))
+
+    socialbench.run("hashtag", Mine, seed=0)
+    Mine.score = lambda self, queries: np.tile(-self.uses, (len(queries), 1))
+    latest = socialbench.run("hashtag", Mine, seed=1)
+    assert socialbench.leaderboard()[0].rows[0].score == latest.score

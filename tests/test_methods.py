@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import CountVectorizer
-from socialbench.methods.parts.ngrams import count_ngrams
-from socialbench.methods.parts.presence import presence_blocks
+from socialbench.methods.parts.kernels.ngrams import count_ngrams
+from socialbench.methods.parts.presence import presence_block
 
 import socialbench
 from helpers import entry_named, predictions_of, prepare, small_tables, trainer_for
@@ -47,7 +47,7 @@ def test_onehot_reads_words_emoticons_link_hosts_and_names(corpus):
 
 def test_onehot_keeps_the_words_that_chi_square_ranks_best():
     problem, _ = prepare("gender", two_class_corpus("a a b c z", "a b c")).folds[0]
-    words = presence_blocks(problem, words=1)["words"]
+    words = presence_block(problem, "words", 1)
     assert words[problem.train].toarray().ravel().tolist() == (problem.labels == 0).tolist()
 
 

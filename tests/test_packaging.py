@@ -29,7 +29,12 @@ def wheel(folder):
     with zipfile.ZipFile(built) as contents:
         names = set(contents.namelist())
     assert {name.split("/")[0] for name in names if ".dist-info/" not in name} == {"socialbench"}
-    sources = [path for part in ("tasks", "methods", "benchmarks") for path in (ROOT / part).rglob("*.py")]
+    sources = [
+        path
+        for part in ("tasks", "methods", "benchmarks")
+        for path in (ROOT / part).rglob("*.py")
+        if "speed" not in path.parts[-2:]
+    ]
     assert {f"socialbench/{path.relative_to(ROOT).as_posix()}" for path in sources} <= names
     return built
 

@@ -136,8 +136,9 @@ def cells(table, column, values):
     "written",
     [
         "1711377000", "2024-03-25T14:30:00Z", "2024-03-25 22:30+08:00", "25/03/2024 14:30",
-        "3/25/2024 2:30 PM", "25.03.24 14:30", "2024/3/25 14:30", "Mon Mar 25 14:30:00 +0000 2024",
-        "2024年3月25日 14:30", "20240325143000", pd.Timestamp("2024-03-25 14:30"), 1711377000.0,
+        "3/25/2024 2:30 PM", "25.03.2024 14:30", "2024/3/25 14:30", "Mon Mar 25 14:30:00 +0000 2024",
+        "2024年3月25日 14:30", "20240325143000", "2024-03-25 22:30 GMT+8", "3/25/24 14:30",
+        pd.Timestamp("2024-03-25 14:30"), 1711377000.0,
     ],
 )  # fmt: skip
 def test_spellings_of_one_time(written):
@@ -172,6 +173,9 @@ def test_spellings_of_cells(table, column, written, read):
         ("posts", "time", "01/02/2024", "day and month"),
         ("posts", "time", "1711377000000", "milliseconds"),
         ("posts", "time", "45376.6", "day number"),
+        ("posts", "time", "16-03-25", "two-digit year"),
+        ("posts", "text", b"\xff", "UTF-8"),
+        ("posts", "tags", [{"text": "a"}], "not text"),
         ("posts", "time", "March 25", "lacks"),
         ("posts", "time", "2024-03-25 14:30 CST", "not a date"),
         ("posts", "likes", "-1", "whole number"),
@@ -218,3 +222,28 @@ def test_a_corpus_is_not_changed_through_the_frames_that_it_takes_or_gives():
     given = corpus.tables["users"]
     given.loc[1, "gender"] = "changed"
     assert corpus.digest == CLEAN
+
+
+@pytest.mark.parametrize(("listed", "used"), [("007", "7"), ("17", "17.0")])
+def test_an_id_that_a_spreadsheet_respelt_in_one_table_is_refused(listed, used):
+    users, posts = pd.DataFrame({"user_id": ["a", listed]}), pd.DataFrame({"user_id": ["a", used]})
+    with pytest.raises(
+        InputError, match=f"posts, row 2: user_id '{used}' is not in users, which has '{listed}'"
+    ):
+        Corpus(users=users, posts=posts)
+
+
+def test_tables_that_share_no_id_are_reported(caplog):
+    Corpus(users=pd.DataFrame({"user_id": ["a"]}), posts=pd.DataFrame({"user_id": ["@a"]}))
+    assert "No user_id of posts is in users" in caplog.text
+
+
+def test_tags_separated_by_commas_are_refused_but_one_tag_may_hold_a_comma():
+    with pytest.raises(InputError, match="row 2: tags 'a, b' looks like several"):
+        cells("posts", "tags", ["a", "a, b"])
+    assert cells("posts", "tags", ["a|b", "you, me"]) == [("a", "b"), ("you, me",)]
+
+
+def test_a_list_cell_of_column_names_is_not_taken_for_the_header(tmp_path):
+    (tmp_path / "posts.csv").write_text("user_id,tags\nu,photo|image|video|text\n")
+    assert read_corpus(tmp_path).rows("posts") == 1

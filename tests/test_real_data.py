@@ -42,3 +42,24 @@ def test_wikispeedia():
     experiment = prepare("topic-rec", corpus)
     assert len(experiment.queries.histories) == 9618
     assert experiment.problem.knowledge.lineage.sum(axis=1).max() == 4
+
+
+def test_blog_adults():
+    summary = socialbench.summarise(socialbench.load("blog-adults"))
+    assert summary.rows["users"] == 1988
+    assert set(summary.classes["age"]) == {"under 30", "30 or over"}
+
+
+def test_lastfm_asia():
+    summary = socialbench.summarise(socialbench.load("lastfm-asia"))
+    assert (summary.rows, len(summary.classes["region"])) == ({"users": 7624, "follows": 27_806}, 18)
+
+
+def test_smp2016_graph():
+    graph = socialbench.load("smp2016-graph").to_networkx().to_undirected()
+    assert (sum(degree > 0 for _, degree in graph.degree), graph.number_of_edges()) == (43_948, 242_988)
+    scored = {
+        task: socialbench.run(task, "majority", "smp2016-graph").counts["test"]
+        for task in ("gender", "age", "region")
+    }
+    assert scored == {"gender": 3200, "age": 3125, "region": 3111}

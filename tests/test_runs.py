@@ -184,3 +184,16 @@ def test_a_failed_write_leaves_the_old_file_and_no_scrap(tmp_path):
     with pytest.raises(OSError, match="disk full"):
         write_half()
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"method": uniform_method("hashtag")}, "subclass of AttributeMethod"),
+        ({"method": "majority", "dataset": pd.DataFrame()}, "or a Corpus"),
+        ({"method": "majority", "seed": 0.5}, "seed"),
+    ],
+)
+def test_a_wrong_argument_is_bad_input(arguments, message):
+    with pytest.raises(InputError, match=message):
+        socialbench.run("gender", **arguments)

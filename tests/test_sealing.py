@@ -192,3 +192,13 @@ def test_a_query_taken_alone_holds_no_other_history(demo):
     alone = queries.take(np.array([0]))
     assert alone.histories.values.tolist() == queries.histories[queries.impression[0]].tolist()
     assert alone.histories.values.base is None
+
+
+def test_a_history_table_that_repeats_the_answers_is_refused(demo):
+    impressions = demo.tables["impressions"]
+    clicks = impressions[impressions.clicked == 1]
+    with pytest.raises(socialbench.InputError, match="100% of the held-out clicks"):
+        prepare("topic-rec", with_tables(demo, history=clicks[["user_id", "item_id"]]))
+    assert prepare("topic-rec", with_tables(demo, history=clicks[["user_id", "item_id", "time"]])).counts[
+        "test"
+    ]

@@ -124,3 +124,60 @@ def test_age_classes(column, values, classes):
 def test_data_that_cannot_be_split_is_refused_with_its_cause(task, tables, message):
     with pytest.raises(InputError, match=message):
         prepare(task, Corpus(**{name: pd.DataFrame(columns) for name, columns in tables.items()}))
+
+
+def weibo_users():
+    rows = [
+        ("firm", "某某公司", 1990, "北京"),
+        ("fans", "某某粉絲團", 1990, "廣東省 廣州"),
+        ("old", "", 1949, "西南"),
+        ("young", "", 2011, "新疆"),
+        ("quiet", "", None, "上海"),
+        ("abroad", "", 1950, "海外"),
+        *((f"u{number}", "", 2010, ("黑龙江", "华中")[number % 2]) for number in range(10)),
+    ]
+    users = pd.DataFrame(rows, columns=["user_id", "name", "birth_year", "region"])
+    return Corpus(users=users, posts=pd.DataFrame({"user_id": [*users.user_id, *users.user_id.drop(4)]}))
+
+
+@pytest.mark.parametrize(
+    ("protocol", "left_out"),
+    [
+        ({}, set()),
+        ({"drop_organisations": True}, {"firm", "fans"}),
+        ({"min_posts": 2}, {"quiet"}),
+        ({"born_from": 1950, "born_until": 2010}, {"old", "young"}),
+        ({"regions": "three"}, {"abroad"}),
+    ],
+)
+def test_cleaning_leaves_users_unscored_and_in_the_network(protocol, left_out):
+    corpus = weibo_users()
+    experiment = prepare("region", corpus, **protocol)
+    assert set(corpus.column("users", "user_id")) - set(experiment.rows.ids["user_id"]) == left_out
+    assert len(experiment.folds[0][0].network) == 16
+
+
+def test_the_three_region_map():
+    experiment = prepare("region", weibo_users(), regions="three")
+    found = dict(
+        zip(experiment.rows.ids["user_id"], np.array(experiment.classes)[experiment.truth], strict=True)
+    )
+    assert [found[user] for user in ("firm", "u0", "fans", "u1", "old", "young")] == ["north"] * 2 + [
+        "south"
+    ] * 2 + ["west"] * 2
+
+
+@pytest.mark.parametrize(
+    ("protocol", "message"),
+    [
+        ({"regions": "three"}, "row 1: regions=three needs a Chinese province"),
+        ({"born_from": 1950}, "needs birth_year"),
+    ],
+)
+def test_a_cleaning_option_that_cannot_apply_is_refused(protocol, message):
+    with pytest.raises(InputError, match=message):
+        prepare(
+            "region",
+            Corpus(users=pd.DataFrame({"user_id": range(4), "region": ["peru", "chile"] * 2})),
+            **protocol,
+        )

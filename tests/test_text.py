@@ -48,7 +48,11 @@ def test_content_words_drop_stop_words_numbers_handles_and_links():
         ("#一#正文#二，三#", ("一", "二,三"), "正文"),
         ("#编程 我在学C#", ("编程",), "我在学C#"),
         ("#code in C# or F#", ("code",), "in C# or F#"),
-        ("it&#39;s no #9 at http://a.org/x#top", (), "it&#39;s no #9 at http://a.org/x#top"),
+        ("it&#39;s no #9 at http://a.org/x#top", (), "it&#39;s no at http://a.org/x#top"),
+        ("fun#love, C#很好", (), "fun , C#很好"),
+        ("今天#美食，#旅行,#摄影", ("美食", "旅行", "摄影"), "今天 ， ,"),
+        ("#nba 真好看！#湖人 加油", ("nba", "湖人"), "真好看！ 加油"),
+        ("#你好吗？#很好", ("你好吗?",), "很好"),
     ],
 )
 def test_hashtags(text, tags, rest):

@@ -1,18 +1,12 @@
-from typing import Annotated
-
-from pydantic import Field
-
 from socialbench.problems.attributes import AttributeProblem
-from socialbench.settings import Search
 
 from ..parts.citations import USER_REPRESENTATIONS
 from ..parts.logistic import Features, LogisticSettings, RepresentationMethod
-from ..parts.presence import joined, presence_blocks
+from ..parts.presence import PresenceSettings, presence
 
 
-class OneHotSettings(LogisticSettings):
-    words: Annotated[int, Search(1000, 100_000, log=True)] = Field(default=10_000, ge=1)
-    """How many words chi-square keeps."""
+class OneHotSettings(PresenceSettings, LogisticSettings):
+    pass
 
 
 class OneHot(RepresentationMethod):
@@ -21,10 +15,11 @@ class OneHot(RepresentationMethod):
 
     Departures: the source does not say how it encodes a link or a name, so hosts and characters are our
     reading. Its reported figures stack one classifier for each kind of feature; this joins them in one.
+    See stacking.
     """
 
     settings: OneHotSettings
     citation = USER_REPRESENTATIONS
 
     def represent(self, problem: AttributeProblem) -> Features:
-        return joined(presence_blocks(problem, self.settings.words))
+        return presence(problem, self.settings.words)

@@ -1,24 +1,23 @@
-from typing import Annotated
+from typing import Annotated, cast
 
 import numpy as np
 from pydantic import Field
 from scipy.optimize import minimize_scalar
-from scipy.sparse import csr_array, hstack
 from scipy.special import log_softmax, softmax
-from sklearn.preprocessing import normalize
-from sklearn.svm import LinearSVC
 
 from socialbench.arrays import Floats, Ints, Ragged, Sparse
 from socialbench.problems.attributes import AttributeMethod, AttributeProblem, Network
 from socialbench.settings import Search, Settings
 from socialbench.text.tokens import normalise
 
-from ..parts.ngrams import count_ngrams
+from ..parts.kernels.ngrams import count_ngrams
+from ..parts.kernels.svm import svm_margins
+from ..parts.kernels.tfidf import joined_tfidf
+from ..parts.logistic import equal_class_weights
 from ..parts.sharing import per_network
 from ..parts.user_tokens import user_tokens
 
 _CALIBRATION_USERS = 500
-_ABSENT_MARGIN = -10.0
 
 
 class TfidfSvmSettings(Settings):
@@ -39,59 +38,54 @@ class TfidfSvm(AttributeMethod):
     settings: TfidfSvmSettings
 
     def fit(self, problem: AttributeProblem) -> None:
-        blocks = [self._weighted(counts, problem.train) for counts in _counts(problem.network)]
-        self._features = hstack(blocks, format="csr")
-        self._classes = len(problem.classes)
-        self._sharpness = self._calibrate(problem)
-        self._model = self._svm(problem)
+        features = joined_tfidf(_counts(problem.network), problem.train, self.settings.min_users)
+        splits = problem.inner_splits()
+        enough = np.searchsorted(np.cumsum([len(split.queries) for split in splits]), _CALIBRATION_USERS)
+        splits = splits[: enough + 1]
+        margins, *inner = self._margins(features, [problem, *(split.problem for split in splits)])
+        sharpness = 1.0
+        if splits:
+            held_out = np.concatenate([own[split.queries] for own, split in zip(inner, splits, strict=True)])
+            sharpness = _sharpness(held_out, np.concatenate([split.answers for split in splits]))
+        self._probabilities: Floats = softmax(sharpness * margins, axis=1)
 
     def score(self, queries: Ints) -> Floats:
-        return softmax(self._sharpness * self._margins(self._model, queries), axis=1)
+        return self._probabilities[queries]
 
-    def _weighted(self, counts: Sparse, train: Ints) -> Sparse:
-        users = np.bincount(counts[train].indices, minlength=counts.shape[1])
-        kept = np.flatnonzero(users >= self.settings.min_users)
-        block = counts[:, kept]
-        block.data = (1 + np.log(block.data)) * (1 + np.log((1 + len(train)) / (1 + users[kept]))).astype(
-            np.float32
-        )[block.indices]
-        # The empty column keeps a block with no n-gram a matrix that scikit-learn accepts.
-        block = csr_array((block.data, block.indices, block.indptr), shape=(block.shape[0], len(kept) + 1))
-        weighted: Sparse = normalize(block, copy=False)
-        return weighted
-
-    def _svm(self, problem: AttributeProblem) -> LinearSVC:
-        svm = LinearSVC(
-            C=self.settings.c, class_weight="balanced", dual=True, tol=0.01, random_state=self.seed
+    def _margins(self, features: Sparse, problems: list[AttributeProblem]) -> list[Floats]:
+        """For each problem, users by classes: the margins of each class against the rest."""
+        classes = len(problems[0].classes)
+        signs, costs = np.zeros((2, features.shape[0], len(problems), classes))
+        for number, problem in enumerate(problems):
+            signs[problem.train, number] = 2 * np.eye(classes)[problem.labels] - 1
+            costs[problem.train, number] = self.settings.c * equal_class_weights(problem.labels)[:, None]
+        margins = svm_margins(
+            features, signs.reshape(len(signs), -1), costs.reshape(len(costs), -1), self.seed
         )
-        return svm.fit(self._features[problem.train], problem.labels)
+        return np.hsplit(margins, len(problems))
 
-    def _margins(self, model: LinearSVC, users: Ints) -> Floats:
-        margins = np.full((len(users), self._classes), _ABSENT_MARGIN)
-        own = model.decision_function(self._features[users])
-        margins[:, model.classes_] = np.column_stack([-own, own]) if own.ndim == 1 else own
-        return margins
 
-    def _calibrate(self, problem: AttributeProblem) -> float:
-        margins, answers = np.empty((0, self._classes)), np.empty(0, np.int64)
-        for split in problem.inner_splits():
-            if len(answers) < _CALIBRATION_USERS:
-                margins = np.vstack([margins, self._margins(self._svm(split.problem), split.queries)])
-                answers = np.append(answers, split.answers)
-        if not len(answers):
-            return 1.0
-        # As in Platt scaling, targets short of certainty keep separable data from an infinite slope.
-        targets = (np.eye(self._classes)[answers] * len(answers) + 1) / (len(answers) + self._classes)
-        best = minimize_scalar(
-            lambda slope: -(targets * log_softmax(slope * margins, axis=1)).sum(), bounds=(0.05, 50)
-        )
-        return float(best.x)
+def _sharpness(margins: Floats, answers: Ints) -> float:
+    # As in Platt scaling, targets short of certainty keep separable data from an infinite slope.
+    rows, classes = margins.shape
+    targets = (np.eye(classes)[answers] * rows + 1) / (rows + classes)
+    best = minimize_scalar(
+        lambda slope: -(targets * log_softmax(slope * margins, axis=1)).sum(), bounds=(0.05, 50)
+    )
+    return float(best.x)
 
 
 @per_network
-def _counts(network: Network) -> tuple[Sparse, Sparse]:
-    texts = ["\n".join(" ".join(normalise(text).split()) for text in own) for own in network.texts]
-    characters = np.frombuffer("".join(texts).encode("utf-32-le"), "<i4").copy()
-    characters[characters == ord("\n")] = -1
-    by_user = Ragged(characters, np.cumsum([0, *map(len, texts)]))
-    return count_ngrams(user_tokens(network).numbers, 1, 2), count_ngrams(by_user, 3, 5)
+def _counts(network: Network) -> list[Sparse]:
+    return [count_ngrams(user_tokens(network).numbers, 1, 2), count_ngrams(_characters(network), 3, 5)]
+
+
+def _characters(network: Network) -> Ragged:
+    """Each user's code points, with a boundary between posts."""
+    texts = [normalise("\n".join(" ".join(text.split()) for text in own)) for own in network.texts]
+    offsets = np.cumsum([0, *map(len, texts)])
+    points = np.empty(offsets[-1], np.int32)
+    for start, text in zip(offsets, texts, strict=False):
+        own = np.frombuffer(text.encode("utf-32-le"), "<i4")
+        points[start : start + len(own)] = np.where(own == ord("\n"), -1, own)
+    return Ragged(cast("Ints", points), offsets)

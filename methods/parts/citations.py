@@ -4,6 +4,7 @@ USER_REPRESENTATIONS = (
     "Sun, Ding and Liu, Harbin Institute of Technology: a comparison of user representations for "
     "attribute classification, Journal of Chinese Information Processing."
 )
+DEEPWALK = "Perozzi, Al-Rfou and Skiena 2014. DeepWalk: Online Learning of Social Representations."
 TAG_POPULARITY = (
     "Kowald, Seitlinger, Trattner and Ley 2014. Long Time No See: The Probability of Reusing Tags as a "
     "Function of Frequency and Recency."

@@ -2,34 +2,39 @@
 
 import re
 from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 from scipy.sparse import hstack
 from sklearn.feature_selection import chi2
 
 from socialbench.arrays import Ints, Sparse, count_pairs
 from socialbench.problems.attributes import AttributeProblem, Network
+from socialbench.settings import Search, Settings
 
 from .sharing import per_network
 from .user_tokens import user_tokens
 
+KINDS = ("words", "emoticons", "links", "name")
 _HOST = re.compile(r"(?:https?://)?(?:www\.)?([^/?#:]*)")
 
 
-def presence_blocks(problem: AttributeProblem, words: int) -> dict[str, Sparse]:
-    """Users by features for each kind. Only features of training users count, and of words only the best."""
-    blocks = {}
-    for name, matrix in _presence(problem.network).items():
-        train = matrix[problem.train]
-        seen = np.flatnonzero(train.sum(axis=0))
-        blocks[name] = matrix[
-            :, _best(train[:, seen], problem.labels, words, seen) if name == "words" else seen
-        ]
-    return blocks
+class PresenceSettings(Settings):
+    words: Annotated[int, Search(1000, 100_000, log=True)] = Field(default=10_000, ge=1)
+    """How many words chi-square keeps."""
 
 
-def joined(blocks: dict[str, Sparse]) -> Sparse:
-    return hstack(list(blocks.values()), format="csr")
+def presence_block(problem: AttributeProblem, kind: str, words: int) -> Sparse:
+    """Users by the features of one kind that a training user has; of words, only the best."""
+    matrix = _presence(problem.network)[kind]
+    train = matrix[problem.train]
+    seen = np.flatnonzero(train.sum(axis=0))
+    return matrix[:, _best(train[:, seen], problem.labels, words, seen) if kind == "words" else seen]
+
+
+def presence(problem: AttributeProblem, words: int) -> Sparse:
+    return hstack([presence_block(problem, kind, words) for kind in KINDS], format="csr")
 
 
 def _best(train: Sparse, labels: Ints, count: int, columns: Ints) -> Ints:
@@ -43,10 +48,11 @@ def _best(train: Sparse, labels: Ints, count: int, columns: Ints) -> Ints:
 def _presence(network: Network) -> dict[str, Sparse]:
     tokens = user_tokens(network)
     counts = tokens.numbers.counts(len(tokens.vocabulary))
+    kinds = tokens.vocabulary.items()
     features = {
-        "words": [t.text if t.kind in ("word", "hashtag", "mention") else "" for t in tokens.vocabulary],
-        "emoticons": [t.text if t.kind == "emoticon" else "" for t in tokens.vocabulary],
-        "links": [_host(t.text) if t.kind == "link" else "" for t in tokens.vocabulary],
+        "words": [token if kind in ("word", "hashtag", "mention") else "" for token, kind in kinds],
+        "emoticons": [token if kind == "emoticon" else "" for token, kind in kinds],
+        "links": [_host(token) if kind == "link" else "" for token, kind in kinds],
     }
     blocks = {name: counts @ _indicator(np.arange(len(own)), own, len(own)) for name, own in features.items()}
     names = [name.lower() for name in network.names]

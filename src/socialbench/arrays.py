@@ -25,6 +25,12 @@ def count_pairs(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
     return csr_array((np.ones(known.sum()), (rows[known], columns[known])), shape=shape)
 
 
+def compact_csr(values: Floats, columns: NDArray[np.int32], offsets: Ints, shape: tuple[int, int]) -> Sparse:
+    """A matrix over these very arrays. Given 64-bit offsets, SciPy would widen and copy the columns."""
+    narrow = offsets.astype(np.int32) if offsets[-1] < 2**31 else offsets
+    return csr_array((values[: offsets[-1]], columns[: offsets[-1]], narrow), shape=shape)
+
+
 def divide(numerator: Any, denominator: Any, otherwise: float = np.nan) -> Floats:
     """Elementwise division, with `otherwise` where the denominator is zero."""
     result = np.full(np.broadcast(numerator, denominator).shape, otherwise)

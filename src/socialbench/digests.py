@@ -3,15 +3,21 @@
 import ast
 import hashlib
 import json
+import sys
+import time
+import uuid
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.util import find_spec, resolve_name
 from itertools import chain
 from pathlib import Path
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from socialbench.started import IMPORTED_AT
 
 
 def digest_bytes(content: bytes) -> str:
@@ -42,6 +48,21 @@ def _lengths(items: list[Any]) -> bytes:
     return np.fromiter(map(len, items), "<i8", len(items)).tobytes()
 
 
+def digest_class(own: type) -> str:
+    """Tells two versions of a user's class apart. It does not cover what the class calls."""
+
+    def parts(value: object) -> object:
+        if isinstance(value, FunctionType):
+            return parts(value.__code__)
+        if isinstance(value, CodeType):
+            return [value.co_code.hex(), value.co_names, [parts(constant) for constant in value.co_consts]]
+        return repr(value) if isinstance(value, str | int | float | tuple) else None
+
+    return digest_json(
+        {name: parts(value) for name, value in vars(own).items() if callable(value) or name[0] != "_"}
+    )
+
+
 @cache
 def digest_code(module: str) -> str:
     """The digest of a module and of every socialbench module that it imports, however indirectly."""
@@ -64,6 +85,9 @@ def _read_module(name: str) -> tuple[str, tuple[str, ...]]:
     path = Path(spec.origin)
     # A module's data file, such as a word list, has the module's name.
     sources = [file.read_text(encoding="utf-8") for file in (path, *path.parent.glob(f"{path.stem}.toml"))]
+    if name in sys.modules and IMPORTED_AT < path.stat().st_mtime <= time.time():
+        # It may have been imported before the edit, so what runs is unknown, and must match no stored run.
+        sources.append(uuid.uuid4().hex)
     return digest_json(sources), tuple(_imports(ast.parse(sources[0]), spec.parent or ""))
 
 

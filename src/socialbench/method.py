@@ -18,7 +18,7 @@ class Method(ABC, Generic[ProblemT, QueriesT]):
 
     settings: Settings
     citation: ClassVar[str] = ""
-    transductive: ClassVar[bool] = False
+    transductive: bool = False
     """Whether fitting looks at the inputs, never the labels, of users outside the training part."""
 
     def __init__(self, settings: Settings, seed: int) -> None:

@@ -48,6 +48,8 @@ class Record(_Frozen):
     changed: Changed
     seed: int
     transductive: bool
+    rules: int
+    """The version of the evaluation rules."""
     metric: str
     """The main one."""
     metrics: dict[str, float | None]
@@ -57,6 +59,8 @@ class Record(_Frozen):
     counts: dict[str, int]
     seconds: float
     """Spent in the method, fitting and scoring."""
+    reused_seconds: float
+    """What the representations that it took from the cache had cost to compute."""
     harness_seconds: float
     peak_memory_mb: float
     cached: bool = False

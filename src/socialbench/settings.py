@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, Self, get_args, get_origin
+from types import NoneType
+from typing import Any, Literal, Self, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from socialbench.errors import InputError, unknown_name
+
+_Base = TypeVar("_Base", bound="Settings")
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Settings(BaseModel):
             if name not in cls.model_fields:
                 raise unknown_name(kind, name, cls.model_fields)
         try:
-            return cls.model_validate(values)
+            return cls.model_validate({name: cls._unset(name, value) for name, value in values.items()})
         except ValidationError as error:
             first = error.errors()[0]
             if not first["loc"]:
@@ -43,6 +46,12 @@ class Settings(BaseModel):
             raise InputError(f"{kind} {name}={values.get(name)}: {first['msg'].lower()}.") from None
 
     @classmethod
+    def _unset(cls, name: str, value: object) -> object:
+        """A command line and TOML have no None, so an option that may be None takes the word."""
+        is_word = isinstance(value, str) and value.lower() == "none"
+        return None if is_word and NoneType in get_args(cls.model_fields[name].annotation) else value
+
+    @classmethod
     def choices(cls, name: str) -> tuple[str, ...]:
         annotation = cls.model_fields[name].annotation
         return get_args(annotation) if get_origin(annotation) is Literal else ()
@@ -50,6 +59,10 @@ class Settings(BaseModel):
     @classmethod
     def search_range(cls, name: str) -> Search | None:
         return next((item for item in cls.model_fields[name].metadata if isinstance(item, Search)), None)
+
+    def only(self, base: type[_Base]) -> _Base:
+        """The part of these settings that a base class declares."""
+        return base(**{name: getattr(self, name) for name in base.model_fields})
 
     def changed_from(self, defaults: "Settings") -> dict[str, Any]:
         usual = defaults.model_dump(mode="json")

@@ -1,7 +1,6 @@
 """The commands that run methods and rank them."""
 
 import sys
-from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -57,9 +56,9 @@ def suite(name: Suite, jobs: Jobs = 1, results: Results = DEFAULT_RESULTS, force
     outcomes = socialbench.run_suite(name, jobs=jobs, results=results, force=force)
     if records := [outcome.record for outcome in outcomes if outcome.record]:
         views.print_boards(socialbench.rank(records))
-    statuses = Counter(outcome.status for outcome in outcomes)
-    if statuses["failed"]:
-        raise RunError(f"{statuses['failed']} of {len(outcomes)} runs failed; their causes are above.")
+    if failed := [outcome for outcome in outcomes if outcome.status == "failed"]:
+        error = InputError if all(outcome.bad_input for outcome in failed) else RunError
+        raise error(f"{len(failed)} of {len(outcomes)} runs failed; their causes are above.")
     if not records:
         raise InputError("no run of the suite fits its dataset.")
 

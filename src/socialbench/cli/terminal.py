@@ -50,7 +50,8 @@ def interval(bounds: tuple[float, float] | None) -> str:
 def options(values: Mapping[str, object]) -> str:
     """As they are typed after --set and --protocol."""
     return " ".join(
-        f"{name}={str(value).lower() if isinstance(value, bool) else value}" for name, value in values.items()
+        f"{name}={str(value).lower() if isinstance(value, bool | None) else value}"
+        for name, value in values.items()
     )
 
 

@@ -22,7 +22,8 @@ def print_record(record: Record) -> None:
         f"Trained on {counts['train']:,}{folds}, scored on {counts['test']:,}",
         *(["transductive"] if record.transductive else []),
         f"seed {record.seed}",
-        f"{record.seconds:.1f} s",
+        f"{record.seconds:.1f} s"
+        + (f", and {record.reused_seconds:.1f} s saved by the cache" if record.reused_seconds else ""),
         f"{record.peak_memory_mb:,.0f} MB",
     ]
     say("; ".join(facts) + (". Reused from an earlier run." if record.cached else "."))
@@ -44,10 +45,8 @@ def print_boards(boards: list[Board]) -> None:
     titles = Counter(_title(board.first) for board in boards)
     for board in boards:
         first, title = board.first, _title(board.first)
-        version = (
-            f", data {first.digests.data[:8]}, split {first.digests.split[:8]}" if titles[title] > 1 else ""
-        )
-        say(title + version, "bold")
+        version = f", data {first.digests.data[:8]}, split {first.digests.split[:8]}, rules {first.rules}"
+        say(title + version if titles[title] > 1 else title, "bold")
         rows = [
             (
                 f"{row.rank or '-'}{'*' if row.tied_with_best else ' '}",

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import date
 
 import numpy as np
@@ -21,10 +21,23 @@ _LARGEST_EXACT_FLOAT = 2**53
 
 def as_text(cell: object) -> str:
     """A data frame's cell as a file would hold it."""
-    if isinstance(cell, float | np.floating) and cell.is_integer() and math.fabs(cell) < _LARGEST_EXACT_FLOAT:
-        # A column of whole numbers turns into floats as soon as one is missing.
-        return str(int(cell))
-    return cell.isoformat() if isinstance(cell, date) else str(cell)
+    if isinstance(cell, float | np.floating) and cell.is_integer():
+        # A column of whole numbers turns into floats as soon as one is missing, and long ones are rounded.
+        return str(int(cell)) if math.fabs(cell) < _LARGEST_EXACT_FLOAT else f"{cell:.16e}"
+    if isinstance(cell, Collection) and not isinstance(cell, str | bytes):
+        raise ValueError("is not text, a number or a date")
+    try:
+        text = (
+            cell.decode()
+            if isinstance(cell, bytes)
+            else cell.isoformat()
+            if isinstance(cell, date)
+            else str(cell)
+        )
+        text.encode()
+    except UnicodeError:
+        raise ValueError("is not valid UTF-8 text; an emoji may have been cut in half") from None
+    return text
 
 
 def is_missing(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -34,6 +35,8 @@ _NUMBER_READERS: dict[Kind, Callable[[str], float]] = {
     "longitude": partial(cells.read_degrees, limit=180),
 }
 _LIST_READERS = {"ids": (cells.split_list, cells.read_ids), "tags": (cells.split_tags, cells.read_tags)}
+
+_OTHER_SEPARATOR = re.compile(r"[,;，；、](?!\s*[#＃])")
 
 
 @dataclass(frozen=True)
@@ -94,14 +97,12 @@ def _clean_column(column: "pd.Series[Any]", kind: Kind, origin: Origin) -> "pd.S
     if kind == "text" and column.dtype == "str":
         return column.fillna("").str.strip()
     if column.dtype == object or kind in _LIST_READERS:
-        # Not `map`, which would turn whole numbers beside a missing one into rounded floats.
-        column = pd.Series([_hashable(cell) for cell in column], column.index, object, column.name)
+        column = _as_plain_cells(column, kind, origin)
     # Each distinct value is read once; -1, which pandas gives a missing one, picks the blank at the end.
     codes, distinct = pd.factorize(column)
-    values = [
-        value if isinstance(value, tuple) and kind in _LIST_READERS else cells.as_text(value).strip()
-        for value in distinct.tolist()
-    ]
+    values = distinct.tolist()
+    if kind not in _LIST_READERS:
+        values = [(value if isinstance(value, str) else cells.as_text(value)).strip() for value in values]
     read = _reader(kind, values)
     cleaned = np.empty(len(values) + 1, object)
     cleaned[-1] = blank(kind)
@@ -112,14 +113,22 @@ def _clean_column(column: "pd.Series[Any]", kind: Kind, origin: Origin) -> "pd.S
             number = column.index[int(np.argmax(codes == code))]
             raise origin.error(number, f"{column.name} {str(value)[:60]!r} {cause}") from None
     dtype = "str" if kind in _TEXT_READERS else "object" if kind in _LIST_READERS else "float64"
-    return pd.Series(cleaned[codes], index=column.index, dtype=dtype)
+    return pd.Series(cleaned, dtype=dtype).take(codes).set_axis(column.index)
 
 
-def _hashable(cell: object) -> object:
-    if isinstance(cell, list | tuple | set | np.ndarray):
-        values = [cells.as_text(value) for value in cell if not pd.isna(value)]
-        return tuple(sorted(values) if isinstance(cell, set) else values)
-    return cell
+def _as_plain_cells(column: "pd.Series[Any]", kind: Kind, origin: Origin) -> "pd.Series[Any]":
+    """Any objects as text, tuples of text or None. `map` would round whole numbers beside a missing one."""
+    plain = np.full(len(column), None, object)
+    for position, (cell, missing) in enumerate(zip(column, column.isna(), strict=True)):
+        try:
+            if kind in _LIST_READERS and isinstance(cell, list | tuple | set | np.ndarray):
+                values = [cells.as_text(value) for value in cell if value is not None]
+                plain[position] = tuple(sorted(values) if isinstance(cell, set) else values)
+            elif not missing:
+                plain[position] = cells.as_text(cell).strip()
+        except ValueError as cause:
+            raise origin.error(column.index[position], f"{column.name} {cell!a:.60} {cause}") from None
+    return pd.Series(plain, column.index, object, column.name)
 
 
 def _reader(kind: Kind, values: list[Any]) -> Callable[[Any], object]:
@@ -127,8 +136,22 @@ def _reader(kind: Kind, values: list[Any]) -> Callable[[Any], object]:
         return time_reader(values)
     if kind in _LIST_READERS:
         split, read = _LIST_READERS[kind]
+        if _separated_otherwise([value for value in values if isinstance(value, str) and value]):
+            split = _refuse_other_separator
         return lambda cell: read(cell if isinstance(cell, tuple) else split(cell))
     return _TEXT_READERS.get(kind) or _NUMBER_READERS[kind]
+
+
+def _separated_otherwise(written: list[str]) -> bool:
+    """A value may hold a comma, but not in a large share of the cells of a column that never has a bar."""
+    others = sum(bool(_OTHER_SEPARATOR.search(text)) for text in written)
+    return others > len(written) / 5 and not any("|" in text for text in written)
+
+
+def _refuse_other_separator(text: str) -> list[str]:
+    if _OTHER_SEPARATOR.search(text):
+        raise ValueError("looks like several values; separate the values with |, or end a single one with |")
+    return [text]
 
 
 def _merge_repeats(frame: pd.DataFrame, key: list[str], origin: Origin) -> pd.DataFrame:

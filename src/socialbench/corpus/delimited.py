@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +15,8 @@ from socialbench.errors import InputError, unknown_name
 
 LONGEST_CELL = 10_000_000
 _LINES_BEFORE_HEADER = 50
+_ROWS_AT_ONCE = 20_000
+_LINE = re.compile(r".*\n|.+")
 _SEPARATORS = ",;\t|"
 _WHOLLY_QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 
@@ -23,27 +26,39 @@ _Rows = Iterator[tuple[int, list[str]]]
 def read_delimited(path: Path, table: str, encoding: str) -> tuple[pd.DataFrame, Origin]:
     """Every cell as text, indexed by the line on which its row starts."""
     origin = Origin(str(path), "line")
-    lines = _decode(path, encoding).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    start, separator = _find_header(lines, table, origin)
+    text = _decode(path, encoding).replace("\r\n", "\n").replace("\r", "\n")
+    start, separator = _find_header(list(islice(_lines(text), _LINES_BEFORE_HEADER)), table, origin)
+    lines = islice(_lines(text), start, None)
     rows = _tab_rows(lines, start) if separator == "\t" else _quoted_rows(lines, start, separator, origin)
     _, header = next(rows)
     while not header[-1].strip():
         header.pop()
-    numbers, records = [], []
+    records = _records(rows, header, separator, origin)
+    # In parts, because Python's lists of strings take ten times the memory of a frame's columns.
+    frames = [pd.DataFrame(columns=header, index=pd.RangeIndex(0), dtype="str")]
+    while part := dict(islice(records, _ROWS_AT_ONCE)):
+        frames.append(pd.DataFrame(list(part.values()), index=list(part), columns=header, dtype="str"))
+    return pd.concat(frames), origin
+
+
+def _records(rows: _Rows, header: list[str], separator: str, origin: Origin) -> _Rows:
+    # Files joined end to end repeat their header.
+    headers = header, ["\ufeff" + header[0], *header[1:]]
+    advice = "keep each row on one line" if separator == "\t" else f"quote a cell that holds {separator!r}"
     for number, row in rows:
         if not "".join(row).strip():
             continue
-        if len(row) < len(header) or "".join(row[len(header) :]).strip():
-            advice = (
-                "keep each row on one line" if separator == "\t" else f"quote a cell that holds {separator!r}"
-            )
-            raise origin.error(number, f"{len(row)} fields where the header has {len(header)}; {advice}")
-        del row[len(header) :]
-        # Files joined end to end repeat their header.
-        if row != header and row != ["\ufeff" + header[0], *header[1:]]:
-            numbers.append(number)
-            records.append(row)
-    return pd.DataFrame(records, index=numbers, columns=header, dtype="str"), origin
+        if len(row) != len(header):
+            if len(row) < len(header) or "".join(row[len(header) :]).strip():
+                raise origin.error(number, f"{len(row)} fields where the header has {len(header)}; {advice}")
+            del row[len(header) :]
+        if row not in headers:
+            yield number, row
+
+
+def _lines(text: str) -> Iterator[str]:
+    """Each with its line feed. `splitlines` would also break a post at a form feed or a line separator."""
+    return (line[0] for line in _LINE.finditer(text))
 
 
 def _decode(path: Path, encoding: str) -> str:
@@ -67,8 +82,10 @@ def _find_header(lines: list[str], table: str, origin: Origin) -> tuple[int, str
         headings = lines[candidate[0]][:10_000].split(candidate[1])
         return len({column_named(heading, table) for heading in headings} - {None})
 
-    opening = range(min(len(lines), _LINES_BEFORE_HEADER))
-    best = max(((number, separator) for number in opening for separator in _SEPARATORS), key=known_names)
+    lines = lines or [""]
+    candidates = [(number, separator) for number in range(len(lines)) for separator in _SEPARATORS]
+    # Only the first line may be separated by bars: further down they separate the values of a list.
+    best = max((each for each in candidates if each[1] != "|" or each[0] == 0), key=known_names)
     if not known_names(best):
         raise InputError(
             f"{origin.name}: no header found. One line must name the columns, from: "
@@ -78,10 +95,9 @@ def _find_header(lines: list[str], table: str, origin: Origin) -> tuple[int, str
     return (best[0], "\t") if is_one_column and origin.name.lower().endswith(".tsv") else best
 
 
-def _quoted_rows(lines: list[str], start: int, separator: str, origin: Origin) -> _Rows:
+def _quoted_rows(lines: Iterator[str], start: int, separator: str, origin: Origin) -> _Rows:
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
-    ended = (line + "\n" for line in lines[start:])
-    reader = csv.reader(ended, delimiter=separator, strict=True, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
     number = start + 1
     try:
         for row in reader:
@@ -92,10 +108,10 @@ def _quoted_rows(lines: list[str], start: int, separator: str, origin: Origin) -
         raise origin.error(number, f"{error}; {advice}") from None
 
 
-def _tab_rows(lines: list[str], start: int) -> _Rows:
+def _tab_rows(lines: Iterator[str], start: int) -> _Rows:
     """One row a line: posts often open a quote that they never close."""
-    for number, line in enumerate(lines[start:], start + 1):
-        row = line.split("\t")
+    for number, line in enumerate(lines, start + 1):
+        row = line.removesuffix("\n").split("\t")
         yield number, [_unwrap(cell) for cell in row] if '"' in line else row
 
 

@@ -4,18 +4,23 @@ from collections.abc import Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from socialbench.corpus.cleaning import Origin, blank, clean_table
+from socialbench.corpus.graphs import graph_of, tables_of
 from socialbench.corpus.hierarchy import check_hierarchy
 from socialbench.corpus.media import MediaSource, read_media
+from socialbench.corpus.references import check_references
 from socialbench.corpus.schema import TABLES
 from socialbench.digests import digest_arrays, digest_bytes, digest_json
 from socialbench.errors import InputError, unknown_name
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 
 class Corpus:
@@ -47,6 +52,7 @@ class Corpus:
                 frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
             self._tables[table] = clean_table(table, frame, self._origins[table])
         check_hierarchy(self._tables, self._origins)
+        check_references(self._tables, self._origins)
         self.media_digests = self._digest_media()
 
     @classmethod
@@ -56,6 +62,18 @@ class Corpus:
         corpus._tables = dict(tables)
         corpus.media_digests = corpus._digest_media()
         return corpus
+
+    @classmethod
+    def from_networkx(cls, graph: "nx.Graph[Any]", name: str = "corpus", **tables: pd.DataFrame) -> Self:
+        """Nodes are users, with attributes such as `gender`; edges are follows, with an optional `weight`.
+
+        Other tables are given by keyword. A `users` table takes the place of the nodes' attributes.
+        """
+        return cls(name=name, media=None, origins=None, **tables_of(graph) | tables)
+
+    def to_networkx(self) -> "nx.DiGraph[str]":
+        """Who follows whom, with the columns of `users` as node attributes."""
+        return graph_of(self._tables)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -67,7 +85,11 @@ class Corpus:
     def column(self, table: str, name: str) -> NDArray[Any]:
         """A column's values, all blank if the table lacks it. Blank is "", NaN or (), by its kind."""
         if name in self._tables.get(table, ()):
-            return self._tables[table][name].to_numpy(copy=True)
+            if TABLES[table].columns[name] != "id":
+                return self._tables[table][name].to_numpy(copy=True)
+            # An id stands in many rows, which then share one string.
+            codes, ids = pd.factorize(self._tables[table][name])
+            return np.asarray(ids, object)[codes]
         empty = blank(TABLES[table].columns[name])
         values = np.empty(self.rows(table), float if isinstance(empty, float) else object)
         values.fill(empty)
@@ -102,7 +124,7 @@ class Corpus:
     def digest(self) -> str:
         """Identifies the content, whatever file type, separator or encoding it was saved with."""
         columns = {
-            f"{table}.{name}": digest_arrays([frame[name].to_numpy()])
+            f"{table}.{name}": digest_arrays([self.column(table, name)])
             for table, frame in self._tables.items()
             for name in frame.columns
         }

@@ -53,6 +53,10 @@ def _read_time(text: str, day_first: bool | None) -> float:
 
 def _read_spelt_date(text: str, day_first: bool | None) -> datetime:
     numeric = _DAY_AND_MONTH.match(text)
+    if numeric and len(numeric[3]) == 2 and (day_first is not False or "-" in numeric[0]):
+        raise ValueError("has a two-digit year, which could be first or last; write it as 2024-03-25")
+    # dateutil reads GMT+8 as eight hours behind, as POSIX does and people don't.
+    text = re.sub(r"(?:GMT|UTC)\s*(?=[+-]\d)", "", text)
     if numeric and day_first is None and int(numeric[1]) != int(numeric[2]):
         raise ValueError("has a day and month that this column does not tell apart; write it as 2024-03-25")
     try:

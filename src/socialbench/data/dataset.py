@@ -29,6 +29,8 @@ class Source:
     """If one has a `*`, the commit's whole archive is downloaded; otherwise each file is."""
     digest: str
     """Of the files' `sha256sum` listing, sorted by path."""
+    choose: Callable[[Files], Files] = dict
+    """Which of the files that match `paths` make the dataset."""
 
     @property
     def address(self) -> str:

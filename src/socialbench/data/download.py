@@ -59,6 +59,7 @@ def source_files(name: str, source: Source) -> Files:
 
 
 def _checked(files: Files, source: Source) -> Files:
+    files = source.choose(files)
     if digest_files(files) != source.digest:
         raise ArchiveError("does not have the expected SHA-256 digest")
     return files

@@ -35,6 +35,8 @@ def load(dataset: DatasetLike, encoding: str | None = None) -> Corpus:
 
 
 def load_dataset(dataset: DatasetLike, encoding: str | None = None) -> LoadedDataset:
+    if not isinstance(dataset, str | PathLike | Corpus):
+        raise InputError("a dataset is a name, a folder or a Corpus, as in Corpus(users=frame, posts=frame).")
     if isinstance(dataset, Corpus) or is_catalogued(dataset):
         if encoding is not None:
             raise InputError("an encoding applies only to a folder of files.")

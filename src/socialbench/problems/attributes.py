@@ -18,6 +18,8 @@ class Network:
     """Every user's inputs, and no label. All folds of a run share one."""
 
     names: Texts
+    listed: Bools
+    """Who is in the users table, with or without a label. The others appear only in the graph or in posts."""
     posts: Posts
     """Sorted by user, then time."""
     follows: Sparse

@@ -1,4 +1,4 @@
-"""Ranking records. Runs share a board only if they share the task, data, split and protocol."""
+"""Ranking records. Runs share a board only if they share the task, data, split, protocol and rules."""
 
 import logging
 from collections import defaultdict
@@ -38,7 +38,7 @@ class Row:
 
     @property
     def seconds(self) -> float:
-        return fmean(record.seconds for record in self.records)
+        return fmean(record.seconds + record.reused_seconds for record in self.records)
 
     @property
     def metrics(self) -> dict[str, float | None]:
@@ -64,6 +64,8 @@ def leaderboard(
     records = load_records(results)
     if not records and not with_reference:
         raise InputError(f"{Path(results)} holds no records. Make some with: bench suite quick")
+    if not records:
+        log.warning("%s holds no records, so these are the reference runs alone.", Path(results))
     if with_reference:
         own = {_row_key(record) for record in records}
         records += [
@@ -93,7 +95,14 @@ def rank(records: Iterable[Record]) -> list[Board]:
 
 def _board_key(record: Record) -> str:
     return digest_json(
-        [record.task, record.dataset, record.digests.data, record.digests.split, record.changed.protocol]
+        [
+            record.task,
+            record.dataset,
+            record.digests.data,
+            record.digests.split,
+            record.changed.protocol,
+            record.rules,
+        ]
     )
 
 
@@ -131,14 +140,14 @@ def _board(records: list[Record]) -> Board:
 
 
 def _current_seeds(runs: list[Record]) -> list[Record]:
-    """One record for each seed, of the method's latest code: two versions of it are not one method."""
+    """One record for each seed, of the latest code: two versions of a method are not one method."""
+
+    def version(record: Record) -> tuple[object, ...]:
+        return record.digests.method, record.digests.task, record.settings
+
     runs = sorted(runs, key=lambda record: record.created)
     latest = runs[-1]
-    current = {
-        run.seed: run
-        for run in runs
-        if (run.digests.method, run.settings) == (latest.digests.method, latest.settings)
-    }
+    current = {run.seed: run for run in runs if version(run) == version(latest)}
     if outdated := sorted({run.seed for run in runs} - set(current)):
         log.warning(
             "%s %s on %s: leaving out seeds %s, which ran older code.",

@@ -11,6 +11,9 @@ from socialbench.errors import InputError
 from socialbench.records import Record, load_records
 from socialbench.running.suites import Outcome, run_suite
 
+# The other metrics include some that a few rows can move, such as the precision of a rare class.
+_LEEWAY = 3
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -56,11 +59,12 @@ def _problem(record: Record, reference: Record, tolerance: float) -> str:
         return "the data has changed"
     if record.digests.split != reference.digests.split:
         return "the split has changed"
-    for metric in reference.replicates:
+    for metric in sorted(reference.metrics, key=lambda name: name != reference.metric):
         before, now = reference.metrics[metric], record.metrics.get(metric)
+        allowed = tolerance if metric == reference.metric else tolerance * _LEEWAY
         if before is None or now is None:
             if before != now:
                 return f"{metric} was {before} and is {now}"
-        elif abs(now - before) > tolerance:
-            return f"{metric} moved by {now - before:+.4g}, past {tolerance:g}"
+        elif abs(now - before) > allowed:
+            return f"{metric} moved by {now - before:+.4g}, past {allowed:g}"
     return ""

@@ -12,13 +12,15 @@ import pyarrow.parquet as pq
 from threadpoolctl import threadpool_limits
 
 from socialbench.data.loading import DatasetLike, LoadedDataset, load_dataset
-from socialbench.digests import digest_bytes, digest_code, digest_json
+from socialbench.digests import digest_bytes, digest_class, digest_code, digest_json
 from socialbench.errors import DoesNotFitError, InputError
+from socialbench.evaluation.experiment import RULES
 from socialbench.evaluation.trainer import Trainer
+from socialbench.machine import hardware, versions, watching_memory
 from socialbench.method import Method
 from socialbench.progress import bar
 from socialbench.records import Changed, Digests, NewerRecordError, Record, load_record, save_record
-from socialbench.running.machine import hardware, versions, watching_memory
+from socialbench.representations import counting_reuse
 from socialbench.running.plan import Options, Plan
 from socialbench.storage import DEFAULT_RESULTS, atomic_write
 
@@ -60,7 +62,7 @@ class Run:
             "data": self.corpus.digest,
             "reader": dataset.reader_digest,
             "task": digest_json([digest_code(plan.task.__module__), digest_code(__name__)]),
-            "method": digest_code(plan.method.__module__) if plan.catalogued else "",
+            "method": digest_code(plan.method.__module__) if plan.catalogued else digest_class(plan.method),
         }
         # The code is no part of the name, so a run repeated after an edit replaces its outdated record.
         identity = [plan.task_name, plan.method_name, self.corpus.name, self.corpus.digest, plan.seed]
@@ -98,6 +100,7 @@ class Run:
         # Sums split over threads round differently, so one thread is what repeats exactly.
         with (
             watching_memory() as peak_memory,
+            counting_reuse() as reused,
             threadpool_limits(1),
             bar(f"{plan.task_name} {plan.method_name}"),
         ):
@@ -118,13 +121,15 @@ class Run:
             protocol=self.protocol.model_dump(mode="json"),
             changed=self.changed,
             seed=plan.seed,
-            transductive=plan.method.transductive,
+            transductive=plan.method(plan.settings, plan.seed).transductive,
+            rules=RULES,
             metric=experiment.kept_metrics[0],
             metrics=evaluation.metrics,
             undefined=evaluation.undefined,
             intervals=evaluation.intervals,
             counts=experiment.counts,
             seconds=round(trainer.seconds, 3),
+            reused_seconds=round(sum(reused), 3),
             harness_seconds=round(time.perf_counter() - start - trainer.seconds, 3),
             peak_memory_mb=peak_memory(),
             predictions=str(self.predictions_path),

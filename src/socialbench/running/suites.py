@@ -32,6 +32,7 @@ class Outcome:
     """A run is skipped if its dataset lacks what the task or method needs."""
     record: Record | None = None
     cause: str = ""
+    bad_input: bool = False
 
 
 def run_suite(
@@ -84,12 +85,12 @@ def _load(dataset: str | Path, encoding: str | None) -> LoadedDataset | BenchErr
 
 def _look_up(job: Job, dataset: LoadedDataset | BenchError, results: Path, force: bool) -> Outcome | Run:
     if isinstance(dataset, BenchError):
-        return Outcome(job, "failed", cause=str(dataset))
+        return Outcome(job, "failed", cause=str(dataset), bad_input=isinstance(dataset, InputError))
     try:
         run = Run(job.plan, dataset, results)
         stored = run.stored()
     except BenchError as error:
-        return Outcome(job, "failed", cause=str(error))
+        return Outcome(job, "failed", cause=str(error), bad_input=isinstance(error, InputError))
     return Outcome(job, "reused", stored) if stored and not force else run
 
 
@@ -99,6 +100,6 @@ def _execute(number: int, job: Job, run: Run) -> tuple[int, Outcome]:
     except DoesNotFitError as error:
         return number, Outcome(job, "skipped", cause=str(error))
     except (BenchError, OSError) as error:
-        return number, Outcome(job, "failed", cause=str(error))
+        return number, Outcome(job, "failed", cause=str(error), bad_input=isinstance(error, InputError))
     except Exception:
         return number, Outcome(job, "failed", cause=traceback.format_exc())

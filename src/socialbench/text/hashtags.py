@@ -4,10 +4,13 @@ import unicodedata
 
 import regex
 
-from socialbench.text.patterns import HASHTAGS, LINK
+from socialbench.text.patterns import HASHTAGS, LETTER, LINK
 
 # Links are matched only to be passed over: their #fragment is no tag.
 _HASHTAGS = regex.compile(rf"(?:{LINK})(*SKIP)(*FAIL)|{HASHTAGS}", regex.V1)
+_MAYBE_A_TAG = regex.compile(
+    rf"(?:{LINK}|&#\w+;|(?<!{LETTER})[CFcf]#)(*SKIP)(*FAIL)|[#＃](?!\uFE0F?\u20E3)\w+", regex.V1
+)
 _MARKS = regex.compile("[#＃]")
 
 
@@ -27,12 +30,12 @@ def find_hashtags(text: str) -> tuple[str, ...]:
 
 
 def remove_hashtags(text: str) -> str:
-    """`text` without its marked tags. Spaces are evened out, since their number would count the tags."""
-    removed = _is_marked(text)
-    while removed:
-        # Taking one tag out can bare another, as in "#NBA##cba".
-        text, count = _HASHTAGS.subn(" ", text)
-        removed = count > 0
+    """`text` without its marked tags. Spaces are evened out, since their number would count the tags.
+
+    What only might be a tag goes too, as in "fun#love" and "#2024": a tags column may list it.
+    """
+    if _is_marked(text):
+        text = _MAYBE_A_TAG.sub(" ", _HASHTAGS.sub(" ", text))
     return " ".join(text.split())
 
 

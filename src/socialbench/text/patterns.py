@@ -8,9 +8,11 @@ _TAG_LETTER = r"[[\p{L}\p{M}\p{N}_]--[\uFE0E\uFE0F\u20E3]]"
 LINK = r"(?i:https?://|www\.)[[!-~]--[<>\x22]]*[A-Za-z0-9/=_\-]"
 MENTION = rf"(?<![A-Za-z0-9_])@(?:{LETTER}+(?:\p{{Han}}{LETTER}*)*|\p{{Han}}[\w\-]*)"
 
-# `#话题#`: spaces and punctuation may stand inside only if it is Chinese, or "#a or C#" would be one tag.
+# `#话题#`. Spaces and punctuation may stand inside only if it is Chinese, or "#a or C#" would be one tag.
+# In "#美食，#旅行" and "#湖人 真好看！#加油" the second mark opens a tag, and does not close one.
+_NOT_AN_END = rf"\s|[,，、;；]|\s[^#＃]*(?:(?<!{LETTER})[CF]|[!！?？。.~～])"
 _CLOSED_TAG = (
-    rf"{_MARK}(?=[^#＃\n]{{0,63}}\p{{Han}})(?!\s)[^#＃\n]{{1,64}}(?<!\s|\s[^#＃]*(?<!{LETTER})[CF]){_MARK}"
+    rf"{_MARK}(?=[^#＃\n]{{0,63}}\p{{Han}})(?!\s)[^#＃\n]{{1,64}}(?<!{_NOT_AN_END}){_MARK}"
     rf"|{_MARK}{_TAG_LETTER}+{_MARK}(?!{LETTER})"
 )
 _OPEN_TAGS = rf"(?:{_MARK}(?!\d+(?!{_TAG_LETTER})){_TAG_LETTER}+)+"

@@ -2,7 +2,7 @@
 
 import unicodedata
 from functools import cache, lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import regex
 import rjieba
@@ -28,65 +28,64 @@ _HAN = regex.compile(patterns.HAN)
 _CLOSED_TAG_WITH_SPACES = regex.compile(r"#.*\p{Han}.*#", regex.DOTALL)
 
 
-class Token(NamedTuple):
-    text: str
-    kind: Kind
+Token = tuple[str, Kind]
 
 
-def scan(text: str) -> list[Token]:
-    """The tokens of `text` with their kinds. Emoji count as emoticons, and punctuation is dropped."""
+def stretches(text: str) -> list[str]:
+    """Parts of `text` that can be scanned apart. Most have been seen before, so their tokens can be kept."""
     text = unicodedata.normalize("NFKC", text)
-    if text.count("#") > 1 and _CLOSED_TAG_WITH_SPACES.search(text):
-        return list(_scan(text))
-    # No other token holds a space, and most stretches between spaces have been seen before.
-    return [token for stretch in text.split() for token in _scan_remembered(stretch)]
+    # No other token holds a space.
+    return [text] if text.count("#") > 1 and _CLOSED_TAG_WITH_SPACES.search(text) else text.split()
+
+
+def scan(stretch: str) -> tuple[Token, ...]:
+    """The tokens of a stretch with their kinds. Emoji count as emoticons, and punctuation is dropped."""
+    if stretch.isascii() and stretch.isalnum():
+        return ((stretch.lower(), "word"),)
+    tokens: list[Token] = []
+    for match in _PIECE.finditer(stretch):
+        piece, kind = match.group(), match.lastgroup
+        if kind == "word":
+            tokens.append((piece.lower().replace("’", "'"), "word"))
+        elif kind == "han":
+            tokens.extend((word, "word") for word in rjieba.cut(_simplify(piece)))
+        elif kind == "hashtags":
+            tokens.extend((f"#{_simplify(tag)}", "hashtag") for tag in find_hashtags(piece))
+        elif kind == "emoticon":
+            # U+FE0F only asks for colour: keyboards differ in whether they send it.
+            tokens.append((_simplify(piece.replace("\ufe0f", "")), "emoticon"))
+        elif kind == "mention":
+            tokens.append((piece.lower(), "mention"))
+        else:
+            tokens.append((piece, "link"))
+    return tuple(tokens)
 
 
 def tokenise(text: str) -> list[str]:
     """Words in lower case and Simplified Chinese; emoji, emoticons, hashtags, mentions and links whole."""
-    return [token.text for token in scan(text)]
-
-
-def normalise(text: str) -> str:
-    """Lower case, ordinary width and Simplified Chinese, for methods that read characters."""
-    text = unicodedata.normalize("NFKC", text).lower()
-    return _simplify(text) if _HAN.search(text) else text
+    return [token for stretch in stretches(text) for token, _ in _scan_remembered(stretch)]
 
 
 def content_words(text: str) -> list[str]:
     """The words and hashtags that can name a topic: no stop words, numbers, mentions or links."""
     return [
-        token.text
-        for token in scan(text)
-        if token.kind in ("word", "hashtag") and token.text not in _stop_words() and not token.text.isdigit()
+        token
+        for stretch in stretches(text)
+        for token, kind in _scan_remembered(stretch)
+        if kind in ("word", "hashtag") and token not in _stop_words() and not token.isdigit()
     ]
 
 
-def _scan(text: str) -> tuple[Token, ...]:
-    tokens: list[Token] = []
-    for match in _PIECE.finditer(text):
-        piece, kind = match.group(), match.lastgroup
-        if kind == "word":
-            tokens.append(Token(piece.lower().replace("’", "'"), "word"))
-        elif kind == "han":
-            tokens.extend(Token(word, "word") for word in rjieba.cut(_simplify(piece)))
-        elif kind == "hashtags":
-            tokens.extend(Token(f"#{_simplify(tag)}", "hashtag") for tag in find_hashtags(piece))
-        elif kind == "emoticon":
-            # U+FE0F only asks for colour: keyboards differ in whether they send it.
-            tokens.append(Token(_simplify(piece.replace("\ufe0f", "")), "emoticon"))
-        elif kind == "mention":
-            tokens.append(Token(piece.lower(), "mention"))
-        else:
-            tokens.append(Token(piece, "link"))
-    return tuple(tokens)
+def normalise(text: str) -> str:
+    """Lower case, ordinary width and Simplified Chinese, for methods that read characters."""
+    return _simplify(unicodedata.normalize("NFKC", text).lower())
 
 
-_scan_remembered = lru_cache(maxsize=2**17)(_scan)
+_scan_remembered = lru_cache(maxsize=2**17)(scan)
 
 
 def _simplify(text: str) -> str:
-    return text if text.isascii() else str(_converter().convert(text))
+    return text if text.isascii() or not _HAN.search(text) else str(_converter().convert(text))
 
 
 @cache

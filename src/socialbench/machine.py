@@ -13,8 +13,18 @@ from typing import Any
 import psutil
 
 _SAMPLE_SECONDS = 0.02
-# These draw, download or schedule. A new release of one can't change a result, so it must not force a rerun.
-_NO_BEARING = {"filelock", "joblib", "platformdirs", "psutil", "requests", "rich", "threadpoolctl", "typer"}
+# These only draw, download, schedule or export, so a new release of one must not force a rerun.
+_NO_BEARING = {
+    "filelock",
+    "joblib",
+    "networkx",
+    "platformdirs",
+    "psutil",
+    "requests",
+    "rich",
+    "threadpoolctl",
+    "typer",
+}
 
 
 @cache

@@ -1,0 +1,34 @@
+import io
+
+import pandas as pd
+
+from socialbench.corpus import Corpus
+from socialbench.data.dataset import Card, Dataset, Files, Source
+
+_EDGES = "new_node_level_dataset/edges/lastfm_asia_edges.csv"
+_CLASSES = "new_node_level_dataset/target/lastfm_asia_target.csv"
+
+
+def convert(files: Files) -> Corpus:
+    return Corpus(
+        users=pd.read_csv(io.BytesIO(files[_CLASSES]), header=0, names=["user_id", "region"]),
+        follows=pd.read_csv(io.BytesIO(files[_EDGES]), header=0, names=["user_id", "follows_id"]),
+    )
+
+
+LASTFM_ASIA = Dataset(
+    Card(
+        about="Last.fm users in Asia, and the 27,806 pairs of them who follow each other. Each pair is "
+        "listed once. There is no text.",
+        credit="Rozemberczki and Sarkar 2020; the authors' repository.",
+        terms="The repository is under the MIT licence.",
+        labels="The authors' 18 numbered classes, one for each country.",
+    ),
+    Source(
+        "benedekrozemberczki/FEATHER",
+        "045db7963fb367eb9aed6439ceea96320e8ac7cc",
+        (_EDGES, _CLASSES),
+        "e4854e1e31c633c9a244c23bac63c90560474831b6b65fa199693b6566be28ec",
+    ),
+    convert,
+)

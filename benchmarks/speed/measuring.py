@@ -1,0 +1,48 @@
+"""What the scripts share."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from socialbench import Corpus, registry
+from socialbench.arrays import Floats, Ints
+
+_Result = TypeVar("_Result")
+
+
+def timed(work: Callable[[], _Result]) -> tuple[_Result, float]:
+    """Wall time, with BLAS on one thread for everyone."""
+    with threadpool_limits(1):
+        start = time.perf_counter()
+        return work(), time.perf_counter() - start
+
+
+@contextmanager
+def empty_cache() -> Iterator[str]:
+    """Only compiled code is left from earlier runs, since numba keeps that beside the source."""
+    with TemporaryDirectory() as folder, patch.dict(os.environ, SOCIALBENCH_CACHE=folder):
+        yield folder
+
+
+def our_vectors(method: str, edges: Ints, **settings: object) -> Floats:
+    """From an array of edges to a vector for each node, by the path that `bench run` takes."""
+    nodes = np.arange(edges.max() + 1)
+    # A task needs labels to make a problem. These say nothing, and a label-free method never reads them.
+    users = pd.DataFrame({"user_id": nodes, "region": nodes % 2})
+    corpus = Corpus(users=users, follows=pd.DataFrame(edges, columns=["user_id", "follows_id"]))
+    entry = registry.find_task("region")
+    task, embedder = registry.load_task(entry), registry.load_method(registry.find_method(entry, method))
+    experiment: Any = task(task.protocol_type()()).prepare(corpus)
+    instance: Any = embedder(embedder.settings_type().parse(settings, "setting"), 0)
+    with empty_cache():
+        vectors: Floats = instance.represent(experiment.folds[0][0])
+    positions = np.concatenate([queries for _, queries in experiment.folds])
+    return vectors.take(positions[np.argsort(experiment.rows.ids["user_id"].astype(int))], axis=0)

@@ -1,0 +1,80 @@
+"""`bench run region deepwalk` on generated graphs of one and ten million edges, read from CSV files."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from .measuring import empty_cache
+
+_COMMUNITIES = 4
+_LABELLED = 5000
+_EDGES_A_NODE = 10
+
+
+def write_graph(folder: Path, nodes: int) -> None:
+    """Everyone follows ten others, mostly in their own community, and a few are followed by very many."""
+    random = np.random.default_rng(0)
+    source = np.repeat(np.arange(nodes), _EDGES_A_NODE)
+    rank = (random.random(len(source)) ** 2 * (nodes // _COMMUNITIES)).astype(int)
+    community = np.where(random.random(len(source)) < 0.4, source, random.integers(nodes, size=len(source)))
+    target = rank * _COMMUNITIES + community % _COMMUNITIES
+    pd.DataFrame({"user_id": source, "follows_id": target}).to_csv(folder / "follows.csv", index=False)
+    users = random.choice(nodes, min(nodes, _LABELLED), replace=False)
+    pd.DataFrame({"user_id": users, "region": users % _COMMUNITIES}).to_csv(folder / "users.csv", index=False)
+
+
+def measure(nodes: int, threads: int) -> tuple[float, float, float, float]:
+    """Seconds in all and in the method, the system's own count of peak gigabytes, and accuracy."""
+    with empty_cache() as folder:
+        write_graph(Path(folder), nodes)
+        command = [sys.executable, "-m", "socialbench", "run", "region", "deepwalk", "--json"]
+        command += [
+            "--dataset",
+            folder,
+            "--results",
+            folder,
+            "--set",
+            f"threads={threads}",
+            "--set",
+            "hops=none",
+        ]
+        start = time.perf_counter()
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+            record = json.loads(process.stdout.read() if process.stdout else "")
+            usage = os.wait4(process.pid, 0)[2]
+        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+        return time.perf_counter() - start, record["seconds"], peak, record["metrics"]["accuracy"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--nodes", type=int, default=1_000_000, help="of the larger graph")
+    parser.add_argument("--threads", type=int, default=1)
+    options = parser.parse_args()
+    measure(1000, options.threads)  # So that compiling is not timed.
+    print("    nodes       edges  seconds  in method  peak GB  accuracy (simulated)")
+    times = []
+    for nodes in (options.nodes // 10, options.nodes):
+        whole, method, peak, accuracy = measure(nodes, options.threads)
+        print(
+            f"{nodes:9,}  {nodes * _EDGES_A_NODE:10,}  {whole:7.1f}  {method:9.1f}  {peak:7.2f}  "
+            f"{accuracy:8.3f}",
+            flush=True,
+        )
+        times.append((whole, method))
+    print(
+        "Ten times the edges took {:.1f} times as long, and {:.1f} in the method".format(
+            *np.divide(times[1], times[0])
+        )
+    )
+
+
+if __name__ == "__main__":
+    main()

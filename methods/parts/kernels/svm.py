@@ -1,0 +1,136 @@
+"""Linear SVMs by dual coordinate descent (Hsieh et al. 2008), sixteen at a time.
+
+Reading the sparse rows is most of the cost, so the SVMs of all classes and folds share each pass.
+All texts have much in common, which makes each step undo the others. So the rows are centred, without
+ever being made dense, which saves most of the passes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from socialbench.arrays import Floats, Ints, Sparse
+
+from .compiled import inlined, kernel
+from .lanes import LANES, Matrix, load, multiply_add, prefetch, splat, store, zero_matrix
+
+INTERCEPT_FEATURE = 0.2
+"""The constant that every centred row gains. A larger one would be something in common again."""
+_TOLERANCE = 0.1  # As in LIBLINEAR.
+_MOST_PASSES = 500
+_LOOK_AHEAD = 48
+
+
+class _Rows(NamedTuple):
+    values: NDArray[np.float32]
+    columns: NDArray[np.int32]
+    offsets: Ints
+    on_mean: Floats
+    """Each row's product with the mean row."""
+    mean_length: float
+    """The mean row's product with itself."""
+
+
+class _Svms(NamedTuple):
+    """Each is a sum of rows before centring, and what centring that sum needs."""
+
+    weights: Matrix
+    on_mean: Floats
+    total: Floats
+    """The sum of the rows' coefficients."""
+
+
+def svm_margins(
+    features: Sparse, signs: Floats, costs: Floats, seed: int, tolerance: float = _TOLERANCE
+) -> Floats:
+    """Every row's margin under each SVM, which has the squared hinge loss and a penalised intercept.
+
+    All three are rows by SVMs. A sign is 1 or -1, or 0 for a row that this SVM does not train on.
+    """
+    trained = signs.any(axis=1)
+    mean = features.T @ (trained / trained.sum()).astype(np.float32)
+    rows = _Rows(
+        features.data.astype(np.float32, copy=False),
+        features.indices.astype(np.int32, copy=False),
+        features.indptr.astype(np.int64),
+        (features @ mean).astype(float),
+        float(np.square(mean, dtype=float).sum()),
+    )
+    blocks = [slice(first, first + LANES) for first in range(0, signs.shape[1], LANES)]
+    return np.hstack(
+        [_solve(rows, len(mean), signs[:, b].copy(), costs[:, b].copy(), seed, tolerance) for b in blocks]
+    )
+
+
+def _solve(rows: _Rows, width: int, signs: Floats, costs: Floats, seed: int, tolerance: float) -> Floats:
+    svms = _Svms(zero_matrix(width, LANES), np.zeros(signs.shape[1]), np.zeros(signs.shape[1]))
+    duals, trained, random = (
+        np.zeros(signs.shape),
+        np.flatnonzero(signs.any(axis=1)),
+        np.random.RandomState(seed),
+    )
+    for _ in range(_MOST_PASSES):
+        if _descend(rows, random.permutation(trained), signs, costs, duals, svms) < tolerance:
+            break
+    return _all_margins(rows, svms)
+
+
+@kernel
+def _descend(rows: _Rows, order: Ints, signs: Floats, costs: Floats, duals: Floats, svms: _Svms) -> float:
+    """One pass. It returns the largest projected gradient, which is zero at the optimum."""
+    margins, steps = np.zeros((1, LANES), np.float32), np.zeros((1, LANES), np.float32)
+    worst = 0.0
+    for row in order:
+        length = _margins(rows, row, svms, margins)
+        steps[:] = 0
+        for svm in range(signs.shape[1]):
+            if signs[row, svm]:
+                ridge, dual = 0.5 / costs[row, svm], duals[row, svm]
+                gradient = signs[row, svm] * margins[0, svm] - 1 + ridge * dual
+                if dual > 0 or gradient < 0:
+                    worst = max(worst, abs(gradient))
+                    duals[row, svm] = max(dual - gradient / (length + ridge), 0.0)
+                    steps[0, svm] = (duals[row, svm] - dual) * signs[row, svm]
+                    svms.on_mean[svm] += steps[0, svm] * rows.on_mean[row]
+                    svms.total[svm] += steps[0, svm]
+        if steps.any():
+            sizes = load(steps, 0, 0)
+            values, columns = _cells(rows, row)
+            for cell in range(len(values)):
+                weights = load(svms.weights, columns[cell], 0)
+                store(svms.weights, columns[cell], 0, multiply_add(splat(values[cell]), sizes, weights))
+    return worst
+
+
+@kernel
+def _all_margins(rows: _Rows, svms: _Svms) -> Floats:
+    result, margins = np.empty((len(rows.on_mean), len(svms.total))), np.zeros((1, LANES), np.float32)
+    for row in range(len(result)):
+        _margins(rows, row, svms, margins)
+        for svm in range(result.shape[1]):
+            result[row, svm] = margins[0, svm]
+    return result
+
+
+@inlined
+def _margins(rows: _Rows, row: int, svms: _Svms, margins: Matrix) -> float:
+    """Fill in the centred row's margins, and return its squared length."""
+    values, columns = _cells(rows, row)
+    sums, length = splat(0), np.float32(0)
+    for cell in range(len(values)):
+        if cell + _LOOK_AHEAD < len(values):
+            prefetch(svms.weights, columns[cell + _LOOK_AHEAD], 0)
+        sums = multiply_add(splat(values[cell]), load(svms.weights, columns[cell], 0), sums)
+        length += values[cell] * values[cell]
+    store(margins, 0, 0, sums)
+    shared = rows.mean_length + INTERCEPT_FEATURE**2 - rows.on_mean[row]
+    for svm in range(len(svms.total)):
+        margins[0, svm] += svms.total[svm] * shared - svms.on_mean[svm]
+    return float(length - rows.on_mean[row] + shared)
+
+
+@inlined
+def _cells(rows: _Rows, row: int) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+    start, stop = rows.offsets[row], rows.offsets[row + 1]
+    return rows.values[start:stop], rows.columns[start:stop]

@@ -1,0 +1,57 @@
+"""Between a networkx graph and the `users` and `follows` tables."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from socialbench.corpus.cells import as_text
+from socialbench.corpus.schema import column_named
+from socialbench.errors import InputError
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+def tables_of(graph: nx.Graph[Any]) -> dict[str, pd.DataFrame]:
+    """Node attributes become columns of `users`. An undirected edge is a follow each way."""
+    ids = {node: str(node) if isinstance(node, tuple) else as_text(node).strip() for node in graph}
+    if len(set(ids.values())) < len(ids):
+        raise InputError("two nodes of the graph are the same as text, such as 7 and '7'. Rename one.")
+    users = [
+        {name: value for name, value in own.items() if column_named(name, "users") != "user_id"}
+        | {"user_id": ids[node]}
+        for node, own in graph.nodes(data=True)
+    ]
+    edges = [(ids[source], ids[target], own.get("weight")) for source, target, own in graph.edges(data=True)]
+    if not graph.is_directed():
+        edges += [(target, source, weight) for source, target, weight in edges if source != target]
+    follows = pd.DataFrame(edges, columns=["user_id", "follows_id", "weight"])
+    if follows["weight"].isna().all():
+        del follows["weight"]
+    return {"users": pd.DataFrame(users or {"user_id": []}), "follows": follows}
+
+
+def graph_of(tables: Mapping[str, pd.DataFrame]) -> nx.DiGraph[str]:
+    # Imported here because it is slow to load, and nothing else needs it.
+    import networkx as nx
+
+    graph: nx.DiGraph[str] = nx.DiGraph()
+    for row in _filled_cells(tables.get("users", pd.DataFrame())):
+        graph.add_node(row.pop("user_id"), **row)
+    for row in _filled_cells(tables.get("follows", pd.DataFrame())):
+        pair = row.pop("user_id"), row.pop("follows_id")
+        if not graph.has_edge(*pair):
+            graph.add_edge(*pair, **row)
+        else:
+            graph.edges[pair]["weight"] = max(graph.edges[pair].get("weight", 1.0), row.get("weight", 1.0))
+    return graph
+
+
+def _filled_cells(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    return [
+        {str(name): value for name, value in row.items() if value != "" and not pd.isna(value)}
+        for row in frame.to_dict("records")
+    ]

@@ -1,0 +1,55 @@
+"""The cache of label-free representations, which all folds, tasks, methods and processes share."""
+
+import time
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+
+import numpy as np
+
+from socialbench.arrays import Floats
+from socialbench.digests import digest_code, digest_json
+from socialbench.machine import versions
+from socialbench.storage import atomic_write, building, cache_folder
+
+_reused: ContextVar[list[float]] = ContextVar("reused")
+
+
+def cached_vectors(compute: Callable[[], Floats], *depends_on: object) -> Floats:
+    """What `compute` returns, from the disk if its code, the libraries and `depends_on` are as before.
+
+    `depends_on` is JSON: the digests of the inputs, the settings and the seed. It never holds a label.
+    """
+    key = digest_json([compute.__qualname__, digest_code(compute.__module__), versions(), depends_on])
+    path = cache_folder() / "representations" / f"{key[:32]}.npz"
+    with building(path):
+        vectors = _read(path)
+        if vectors is None:
+            start = time.perf_counter()
+            vectors = compute()
+            with atomic_write(path) as scratch, scratch.open("wb") as file:
+                np.savez(file, vectors=vectors, seconds=time.perf_counter() - start)
+    return vectors
+
+
+@contextmanager
+def counting_reuse() -> Iterator[list[float]]:
+    """Yield a list that gains what each representation read during the block had cost, in seconds."""
+    token = _reused.set([])
+    try:
+        yield _reused.get()
+    finally:
+        _reused.reset(token)
+
+
+def _read(path: Path) -> Floats | None:
+    """None if the entry is missing or fails its checksum, so that it is computed again."""
+    try:
+        with path.open("rb") as file, np.load(file) as stored:
+            vectors: Floats = stored["vectors"]
+            _reused.get([]).append(float(stored["seconds"]))
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        return None
+    return vectors
