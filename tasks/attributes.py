@@ -8,7 +8,7 @@ from pydantic import Field
 
 from socialbench.arrays import Bools, Ints, Texts
 from socialbench.corpus import Corpus
-from socialbench.corpus.labels import attribute_labels
+from socialbench.corpus.labels import ATTRIBUTES, attribute_labels
 from socialbench.errors import DoesNotFitError
 from socialbench.evaluation.attributes import AttributeExperiment
 from socialbench.problems.attributes import AttributeProblem, Network
@@ -145,11 +145,13 @@ def _network(corpus: Corpus, users: Numbering) -> Network:
     posts = all_posts(corpus, users)
     order = np.lexsort((posts.time, posts.user))
     posts = posts.take(order[posts.user[order] >= 0])
+    listed = corpus.column("users", "user_id")
+    has_label = np.any([attribute_labels(corpus, name) != "" for name in ATTRIBUTES], axis=0)
     # A region is often derived from coordinates.
     nowhere = np.full(len(posts), np.nan)
     return Network(
-        names=users.spread(corpus.column("users", "user_id"), corpus.column("users", "name")),
-        listed=np.isin(np.arange(len(users)), users(corpus.column("users", "user_id"))),
+        names=users.spread(listed, corpus.column("users", "name")),
+        labelled=np.isin(np.arange(len(users)), users(listed[has_label])),
         posts=replace(posts, latitude=nowhere, longitude=nowhere),
         follows=follow_matrix(corpus, users),
         read_media=media_reader(corpus),

@@ -5,17 +5,10 @@ import pandas as pd
 
 from socialbench.arrays import Ints, Ragged, Texts, shuffled
 from socialbench.corpus import Corpus
+from socialbench.corpus.schema import USER_REFERENCES
 
 _ORDER_SEED = 2
-_USER_COLUMNS = (
-    ("users", "user_id"),
-    ("posts", "user_id"),
-    ("follows", "user_id"),
-    ("follows", "follows_id"),
-    ("user_topics", "user_id"),
-    ("impressions", "user_id"),
-    ("history", "user_id"),
-)
+_USER_COLUMNS = (("users", "user_id"), *USER_REFERENCES)
 
 
 class Numbering:

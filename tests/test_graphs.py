@@ -33,3 +33,12 @@ def test_other_tables_join_a_graph():
 def test_nodes_that_would_merge_are_refused():
     with pytest.raises(InputError, match="same as text"):
         Corpus.from_networkx(nx.Graph([(7, "7")]))
+
+
+def test_a_bad_value_is_named_by_its_node_or_edge():
+    with pytest.raises(InputError, match="edge a to b: weight '-1' is negative"):
+        Corpus.from_networkx(nx.MultiGraph([("a", "b", {"weight": 1}), ("a", "b", {"weight": -1})]))
+    graph = nx.path_graph("ab")
+    graph.nodes["b"]["birth_year"] = 85
+    with pytest.raises(InputError, match="node b: birth_year"):
+        Corpus.from_networkx(graph)

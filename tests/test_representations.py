@@ -72,15 +72,16 @@ def test_communities_get_vectors_of_their_own(embed, threads):
     assert likeness(embed(graph, threads=threads), np.arange(120) // 40) > 0.3
 
 
-@each_embedding
-def test_a_rate_that_is_too_high_is_named(embed):
+@pytest.mark.parametrize("model", ["skip-gram", "cbow"])
+def test_a_hub_and_the_ends_of_the_search_ranges_do_not_diverge(model):
+    settings = WalkSettings(model=model, rate=0.05, window=10, negatives=15)
+    loss = LabelLoss(np.arange(501) % 2, 2, 3.0)
+    assert np.abs(embed_walks(adjacency(nx.star_graph(500)), settings, 0, loss=loss)).max() < 50
+
+
+def test_a_rate_that_is_far_too_high_is_named():
     with pytest.raises(RunError, match="lower rate"):
-        embed(
-            adjacency(nx.karate_club_graph()),
-            rate=1,
-            negatives=100,
-            **({} if embed is EMBEDDINGS["line"] else {"window": 40}),
-        )
+        embed_walks(adjacency(nx.karate_club_graph()), WalkSettings(model="cbow", rate=1, window=40), 0)
 
 
 def test_lines_first_order_joins_neighbours_and_its_second_those_with_the_same_neighbours():
@@ -153,10 +154,11 @@ def test_with_shuffled_training_labels_a_method_scores_at_chance(method, demo):
     assert experiment.evaluate(experiment.predict(trainer)).metrics["auc"] == pytest.approx(0.5, abs=0.08)
 
 
-def test_hops_keeps_the_graph_near_the_listed_users():
-    corpus = Corpus.from_networkx(
-        nx.path_graph(10), users=pd.DataFrame({"user_id": [0, *"abc"], "gender": list("ffmm")})
-    )
+def test_hops_keeps_the_graph_near_the_labelled_users():
+    graph = nx.path_graph(10)
+    graph.add_nodes_from("abc")
+    nx.set_node_attributes(graph, dict(zip([0, *"abc"], "ffmm", strict=True)), "gender")
+    corpus = Corpus.from_networkx(graph)
     network = first_problem(corpus).network
     assert [undirected(network, hops).nnz // 2 for hops in (0, 2, None)] == [0, 2, 9]
 
@@ -200,6 +202,26 @@ def test_joint_and_stacking_use_both_the_text_and_the_graph(method, settings, us
     record = socialbench.run("region", method, half_in_text_half_in_graph(), settings=settings)
     assert record.score > 0.95 if uses_both else 0.35 < record.score < 0.65
     assert record.transductive == settings.get("graph", True)
+
+
+def test_stacking_predicts_a_class_that_the_validation_part_lacks():
+    regions = ["a", "b", "c"] * 20
+    split = ["valid"] * 2 + ["train"] * 43 + ["test"] * 15
+    users = pd.DataFrame({"user_id": range(60), "region": regions, "split": split})
+    corpus = Corpus(users=users, posts=pd.DataFrame({"user_id": range(60), "text": regions}))
+    record = socialbench.run("region", "stacking", corpus)
+    assert (record.score, record.transductive) == (1, False)
+
+
+def test_the_prior_keeps_a_rare_class_from_winning_too_often(demo):
+    users = demo.tables["users"]
+    users.loc[users.index[::25], "gender"] = "rare"
+    records = [
+        socialbench.run("gender", "deepwalk", with_tables(demo, users=users), settings=own)
+        for own in ({"prior": 0}, {})
+    ]
+    equal, chosen = ((predictions_of(record).predicted == "rare").sum() for record in records)
+    assert chosen < 2 * 24 < equal
 
 
 def test_stacking_learns_to_distrust_a_block_that_only_memorises():

@@ -40,6 +40,7 @@ SMP2016_GRAPH = Dataset(
     Source(
         "WangZJoe/smp2016",
         "1d20b8c9430abd191074b196172f72f5a89a7925",
+        # The last file is not read, but the digest of the mirrors covers it.
         (_LABELS, *_LINKS, "dataset/valid/valid_nolabel.txt"),
         "8fb0a3627182cd288065a90e4b2211e0ab97f83798ceef25215646b320872e0e",
     ),

@@ -6,6 +6,7 @@ Our time is the whole of `socialbench.run`, calibration and bootstrap included. 
 import argparse
 from functools import partial
 
+import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline, make_union
@@ -19,7 +20,7 @@ from .measuring import empty_cache, timed
 def with_scikit_learn(corpus: socialbench.Corpus, task: str, c: float) -> float:
     users, posts = corpus.tables["users"].set_index("user_id"), corpus.tables["posts"]
     texts: pd.Series[str] = posts.groupby("user_id")["text"].agg("\n".join).reindex(users.index)
-    vectoriser = partial(TfidfVectorizer, sublinear_tf=True, min_df=2)
+    vectoriser = partial(TfidfVectorizer, sublinear_tf=True, min_df=2, dtype=np.float32)
     features = make_union(vectoriser(ngram_range=(1, 2)), vectoriser(analyzer="char", ngram_range=(3, 5)))
     train = users["split"] == "train"
     model = make_pipeline(features, LinearSVC(C=c, class_weight="balanced")).fit(

@@ -16,7 +16,8 @@ class DeepWalk(RepresentationMethod):
     Departures: the default is skip-gram with negative sampling, which scores better than the source's
     model=cbow with hierarchical softmax. In skip-gram, pairs share a pool of negatives, and a user's
     vector is the mean of its input and output vectors. Node frequencies are taken from the degrees, and
-    frequent nodes are not subsampled.
+    frequent nodes are not subsampled. A step's size is capped. The classifier may restore part of the
+    class sizes, which prior=0 forbids.
     """
 
     settings: DeepWalkSettings

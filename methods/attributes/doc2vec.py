@@ -31,8 +31,9 @@ class Doc2Vec(RepresentationMethod):
     """One paragraph vector for each user, learnt for all users together with hierarchical softmax, under
     logistic regression. A user with no known word gets zeros.
 
-    Departure: the default is the distributed bag of words, which scores better than the source's
+    Departures: the default is the distributed bag of words, which scores better than the source's
     model=memory.
+    The classifier may restore part of the class sizes, which prior=0 forbids.
     """
 
     settings: Doc2VecSettings

@@ -45,6 +45,7 @@ class Line(RepresentationMethod):
 
     Departures: the graph is undirected in both orders, and users with few neighbours are not given their
     neighbours' neighbours.
+    The classifier may restore part of the class sizes, which prior=0 forbids.
     """
 
     settings: LineSettings

@@ -14,8 +14,8 @@ class OneHot(RepresentationMethod):
     user's name, under logistic regression.
 
     Departures: the source does not say how it encodes a link or a name, so hosts and characters are our
-    reading. Its reported figures stack one classifier for each kind of feature; this joins them in one.
-    See stacking.
+    reading. Its reported figures stack one classifier for each kind of feature; this joins them in one,
+    and stacking does not. The classifier may restore part of the class sizes, which prior=0 forbids.
     """
 
     settings: OneHotSettings

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from socialbench.arrays import Floats, Ints
 from socialbench.problems.attributes import AttributeMethod, AttributeProblem
-from socialbench.settings import Settings
 
 from ..parts.citations import USER_REPRESENTATIONS
 from ..parts.logistic import (
@@ -39,12 +39,12 @@ class Stacking(AttributeMethod):
 
     settings: StackingSettings
     citation = USER_REPRESENTATIONS
-
-    def __init__(self, settings: Settings, seed: int) -> None:
-        super().__init__(settings, seed)
-        self.transductive = self.settings.graph
+    transductive = True
 
     def fit(self, problem: AttributeProblem) -> None:
+        # Folds over all training users: a marked validation part may be small, or lack a class.
+        problem = replace(problem, valid=np.zeros_like(problem.valid))
+        self.transductive = self.settings.graph and problem.network.follows.nnz > 0
         blocks = list(self._blocks(problem))
         validations = [validate(problem, block, self.settings.c) for block in blocks]
         self._first = [
@@ -69,7 +69,7 @@ class Stacking(AttributeMethod):
             block = partial(presence_block, kind=kind, words=self.settings.words)
             if kind == "words" or block(problem).shape[1]:
                 yield block
-        if self.settings.graph and problem.network.follows.nnz:
+        if self.transductive:
             yield lambda inner: deepwalk_vectors(inner.network, self.settings, self.seed)
 
 

@@ -23,7 +23,8 @@ class Word2Vec(RepresentationMethod):
     """Word vectors by CBOW with hierarchical softmax, learnt from everyone's posts and pooled over each
     user's words, under logistic regression. A user with no known word gets zeros.
 
-    Departure: the default is the mean, which scores better than the source's pooling=max.
+    Departures: the default is the mean, which scores better than the source's pooling=max.
+    The classifier may restore part of the class sizes, which prior=0 forbids.
     """
 
     settings: Word2VecSettings

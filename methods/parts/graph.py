@@ -13,7 +13,7 @@ from .sharing import per_network
 
 class GraphSettings(Settings):
     hops: int | None = Field(default=None, ge=0)
-    """Keep only the graph within this many steps of those in the users table. The source keeps two."""
+    """Keep only the graph within this many steps of the labelled users. The source keeps two."""
     threads: int = Field(default=1, ge=1, le=1024)
     """More threads are faster, but only one repeats exactly."""
 
@@ -23,7 +23,7 @@ def undirected(network: Network, hops: int | None = None) -> Sparse:
     """Users who follow each other are joined once, by the greater weight."""
     graph: Sparse = network.follows.maximum(network.follows.T).tocsr()
     if hops is not None:
-        near = network.listed
+        near = network.labelled
         for _ in range(min(hops, len(network))):
             near = near | (graph @ near > 0)
         keep = diags_array(near.astype(float))

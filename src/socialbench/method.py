@@ -19,7 +19,8 @@ class Method(ABC, Generic[ProblemT, QueriesT]):
     settings: Settings
     citation: ClassVar[str] = ""
     transductive: bool = False
-    """Whether fitting looks at the inputs, never the labels, of users outside the training part."""
+    """Whether fitting looks at the inputs, never the labels, of users outside the training part.
+    `fit` may set it, where that depends on the data."""
 
     def __init__(self, settings: Settings, seed: int) -> None:
         self.settings = settings

@@ -19,6 +19,7 @@ _SIGMOID = (1 / (1 + np.exp(-np.linspace(-_REACH, _REACH, _STEPS + 1)))).astype(
 # Exactly 0 and 1 at the ends, so that a settled pair stops growing.
 _SIGMOID[[0, -1]] = 0, 1
 _LAST_RATE = 1e-4
+_LARGEST_STEP = 1.0
 _DIVERGED = 1e3
 
 
@@ -54,9 +55,12 @@ def aim(targets: Targets, count: int, row: int, truth: float, weight: float) -> 
 def step(inputs: Matrix, row: int, outputs: Matrix, targets: Targets, count: int, rate: float) -> None:
     """One descent step, for the input row and each target's row, on the weighted sum of the targets'
     logistic losses: weight * cross_entropy(truth, sigmoid(input . output)). It overwrites the weights.
+
+    All targets step from the same starting point, so many copies of a hub would overshoot together. The
+    sum of their steps is therefore capped.
     """
     rows, truths, steps = targets
-    width = inputs.shape[1]
+    width, size = inputs.shape[1], np.float32(0)
     for target in range(count):
         dot = splat(0)
         for column in range(0, width, LANES):
@@ -65,13 +69,17 @@ def step(inputs: Matrix, row: int, outputs: Matrix, targets: Targets, count: int
         # Written so that a NaN, from a rate that is far too high, still lands inside the table.
         place = min(place, np.float32(_STEPS)) if place > 0 else np.float32(0)
         steps[target] *= np.float32(rate) * (truths[target] - _SIGMOID[np.uint32(place)])
+        size += abs(steps[target])
+    if size > _LARGEST_STEP:
+        for target in range(count):
+            steps[target] *= _LARGEST_STEP / size
     for column in range(0, width, LANES):
         before = load(inputs, row, column)
         after = before
         for target in range(count):
-            output, size = load(outputs, rows[target], column), splat(steps[target])
-            after = multiply_add(size, output, after)
-            store(outputs, rows[target], column, multiply_add(size, before, output))
+            output, own = load(outputs, rows[target], column), splat(steps[target])
+            after = multiply_add(own, output, after)
+            store(outputs, rows[target], column, multiply_add(own, before, output))
         store(inputs, row, column, after)
 
 
@@ -97,4 +105,4 @@ def descend(
     finally:
         pool.shutdown(cancel_futures=True)
     if not -_DIVERGED < vectors.min() <= vectors.max() < _DIVERGED:
-        raise RunError(f"the embedding diverged at rate={rate:g}. Set a lower rate.")
+        raise RunError(f"the embedding diverged at rate={rate:g}. Set a lower rate, window or label_weight.")

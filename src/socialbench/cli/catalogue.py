@@ -93,7 +93,7 @@ def _show_method(entry: MethodEntry) -> None:
     facts = {
         "Tasks": ", ".join(task.name for task in registry.tasks() if task.family == entry.family),
         "Needs": ", ".join(entry.needs),
-        "Transductive": "yes" if method(method.settings_type()(), 0).transductive else "",
+        "Transductive": "yes" if method.transductive else "",
         "Source": method.citation,
     }
     table([fact for fact in facts.items() if fact[1]])

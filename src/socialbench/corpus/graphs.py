@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from socialbench.corpus.cells import as_text
+from socialbench.corpus.cleaning import Origin
 from socialbench.corpus.schema import column_named
 from socialbench.errors import InputError
 
@@ -15,9 +16,14 @@ if TYPE_CHECKING:
     import networkx as nx
 
 
+ORIGINS = {"users": Origin("the graph", "node"), "follows": Origin("the graph", "edge")}
+
+
 def tables_of(graph: nx.Graph[Any]) -> dict[str, pd.DataFrame]:
     """Node attributes become columns of `users`. An undirected edge is a follow each way."""
-    ids = {node: str(node) if isinstance(node, tuple) else as_text(node).strip() for node in graph}
+    ids = {
+        node: str(node) if isinstance(node, tuple | frozenset) else as_text(node).strip() for node in graph
+    }
     if len(set(ids.values())) < len(ids):
         raise InputError("two nodes of the graph are the same as text, such as 7 and '7'. Rename one.")
     users = [
@@ -29,9 +35,10 @@ def tables_of(graph: nx.Graph[Any]) -> dict[str, pd.DataFrame]:
     if not graph.is_directed():
         edges += [(target, source, weight) for source, target, weight in edges if source != target]
     follows = pd.DataFrame(edges, columns=["user_id", "follows_id", "weight"])
+    follows.index = pd.Index([f"{source} to {target}" for source, target, _ in edges])
     if follows["weight"].isna().all():
         del follows["weight"]
-    return {"users": pd.DataFrame(users or {"user_id": []}), "follows": follows}
+    return {"users": pd.DataFrame(users or {"user_id": []}, list(ids.values())), "follows": follows}
 
 
 def graph_of(tables: Mapping[str, pd.DataFrame]) -> nx.DiGraph[str]:

@@ -6,20 +6,14 @@ from collections.abc import Mapping
 import pandas as pd
 
 from socialbench.corpus.cleaning import Origin
+from socialbench.corpus.schema import USER_REFERENCES
 
 log = logging.getLogger(__name__)
 
 _REFERENCES = {
-    ("users", "user_id"): [
-        ("posts", "user_id"),
-        ("follows", "user_id"),
-        ("follows", "follows_id"),
-        ("user_topics", "user_id"),
-        ("impressions", "user_id"),
-        ("history", "user_id"),
-    ],
-    ("items", "item_id"): [("impressions", "item_id"), ("history", "item_id")],
-    ("impressions", "user_id"): [("user_topics", "user_id"), ("history", "user_id")],
+    ("users", "user_id"): USER_REFERENCES,
+    ("items", "item_id"): (("impressions", "item_id"), ("history", "item_id")),
+    ("impressions", "user_id"): (("user_topics", "user_id"), ("history", "user_id")),
 }
 _NUMBER = r"^0*([0-9]+?)(?:\.0+)?$"
 

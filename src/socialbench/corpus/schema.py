@@ -84,6 +84,17 @@ TABLES = {
 }
 
 
+USER_REFERENCES = (
+    ("posts", "user_id"),
+    ("follows", "user_id"),
+    ("follows", "follows_id"),
+    ("user_topics", "user_id"),
+    ("impressions", "user_id"),
+    ("history", "user_id"),
+)
+"""The columns outside `users` that name a user."""
+
+
 def column_named(heading: object, table: str) -> str | None:
     """The column that a heading stands for, whatever its case and spacing: "User ID" is `user_id`."""
     wanted = _letters(str(heading))

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from socialbench.corpus.cleaning import Origin, blank, clean_table
-from socialbench.corpus.graphs import graph_of, tables_of
+from socialbench.corpus.graphs import ORIGINS, graph_of, tables_of
 from socialbench.corpus.hierarchy import check_hierarchy
 from socialbench.corpus.media import MediaSource, read_media
 from socialbench.corpus.references import check_references
@@ -69,7 +69,8 @@ class Corpus:
 
         Other tables are given by keyword. A `users` table takes the place of the nodes' attributes.
         """
-        return cls(name=name, media=None, origins=None, **tables_of(graph) | tables)
+        origins = {table: origin for table, origin in ORIGINS.items() if table not in tables}
+        return cls(name=name, media=None, origins=origins, **tables_of(graph) | tables)
 
     def to_networkx(self) -> "nx.DiGraph[str]":
         """Who follows whom, with the columns of `users` as node attributes."""

@@ -20,12 +20,14 @@ class Trainer:
     def __init__(self, name: str, make: Callable[[], Method[Any, Any]]) -> None:
         self.name = name
         self.seconds = 0.0
+        self.transductive = False
         self._make = make
 
     def fit(self, problem: object) -> Any:
         with self.timed():
             method = self._make()
             method.fit(problem)
+        self.transductive |= method.transductive
         return method
 
     def scores(self, method: Method[Any, Any], queries: Sized, *columns: int | None) -> Floats:

@@ -18,8 +18,8 @@ class Network:
     """Every user's inputs, and no label. All folds of a run share one."""
 
     names: Texts
-    listed: Bools
-    """Who is in the users table, with or without a label. The others appear only in the graph or in posts."""
+    labelled: Bools
+    """Who has a label for any attribute, in training or not. It is the same for every task."""
     posts: Posts
     """Sorted by user, then time."""
     follows: Sparse

@@ -121,7 +121,7 @@ class Run:
             protocol=self.protocol.model_dump(mode="json"),
             changed=self.changed,
             seed=plan.seed,
-            transductive=plan.method(plan.settings, plan.seed).transductive,
+            transductive=trainer.transductive,
             rules=RULES,
             metric=experiment.kept_metrics[0],
             metrics=evaluation.metrics,
