@@ -84,6 +84,13 @@ def test_a_rate_that_is_far_too_high_is_named():
         embed_walks(adjacency(nx.karate_club_graph()), WalkSettings(model="cbow", rate=1, window=40), 0)
 
 
+def test_a_linear_classifier_can_tell_connected_nodes_from_the_zeros_of_isolated_ones():
+    vectors = embed_walks(adjacency(nx.gnm_random_graph(2000, 6000, seed=0)), WalkSettings(), 0)
+    connected = vectors[vectors.any(axis=1)]
+    along_the_mean = connected @ connected.mean(axis=0)
+    assert along_the_mean.mean() > 3 * along_the_mean.std()
+
+
 def test_lines_first_order_joins_neighbours_and_its_second_those_with_the_same_neighbours():
     graph = adjacency(nx.disjoint_union_all([nx.complete_bipartite_graph(3, 3)] * 20))
     first, second = map(cosines, np.hsplit(embed_edges(graph, EdgeSettings(samples=2000), 0), 2))

@@ -15,9 +15,9 @@ class DeepWalk(RepresentationMethod):
 
     Departures: the default is skip-gram with negative sampling, which scores better than the source's
     model=cbow with hierarchical softmax. In skip-gram, pairs share a pool of negatives, and a user's
-    vector is the mean of its input and output vectors. Node frequencies are taken from the degrees, and
-    frequent nodes are not subsampled. A step's size is capped. The classifier may restore part of the
-    class sizes, which prior=0 forbids.
+    vector is the mean of its input vector and its centred output vector. Node frequencies are taken from
+    the degrees, frequent nodes are not subsampled, and a step's size is capped. The classifier may restore
+    part of the class sizes, which prior=0 forbids.
     """
 
     settings: DeepWalkSettings

@@ -97,7 +97,10 @@ def embed_walks(
     vectors = inputs[:nodes, :dimensions]
     if settings.model == "skip-gram":
         # On an undirected graph a node's two vectors play the same part, and their mean has less noise.
-        vectors += outputs[:nodes, :dimensions]
+        # Their common offsets are opposite, and would cancel what tells connected nodes from isolated ones.
+        contexts = outputs[:nodes, :dimensions]
+        contexts -= contexts.sum(axis=0, dtype=float) / np.count_nonzero(frequency[:nodes])
+        vectors += contexts
         vectors /= 2
     vectors[frequency[:nodes] == 0] = 0
     return vectors
