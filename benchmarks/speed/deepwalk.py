@@ -53,8 +53,8 @@ def main() -> None:
     print(settings, "\nentrant       seconds  micro-F1  macro-F1  (50% labelled)")
     seconds = {}
     for name, embed in entrants.items():
-        # On a triangle first, so that nobody is timed compiling.
-        embed(np.array([[0, 1], [1, 2], [2, 0]]), **settings)
+        # On a small ring first, so that nobody is timed compiling.
+        embed(np.column_stack([np.arange(20), np.roll(np.arange(20), 1)]), **settings)
         vectors, seconds[name] = timed(partial(embed, edges, **settings))
         micro, macro = f1_scores(vectors, labels, 0.5)
         print(f"{name:12}  {seconds[name]:7.1f}  {micro:8.3f}  {macro:8.3f}", flush=True)
