@@ -37,4 +37,9 @@ METHODS = (
 
     MethodEntry("popular", "topics.popular:Popular", "Each item's smoothed click rate"),
     MethodEntry("overlap", "topics.overlap:Overlap", "Topics that the user and the item share", needs=("topics",)),
+    MethodEntry("fm", "topics.fm:FactorisationMachine", "A factorisation machine on TF-IDF and topics", extra="neural"),
+    MethodEntry("wide-deep", "topics.wide_deep:WideAndDeep", "A linear model on crossed topics, and an MLP", extra="neural"),
+    MethodEntry("deepfm", "topics.deepfm:DeepFm", "A factorisation machine and an MLP on shared vectors", extra="neural"),
+    MethodEntry("dkn", "topics.dkn:Dkn", "A CNN over words and topics, and attention over the history", extra="neural"),
+    MethodEntry("hkn", "topics.hkn:Hkn", "A BiGRU along the hierarchy, and attention over the history", extra="neural"),
 )

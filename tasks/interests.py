@@ -1,67 +1,144 @@
 """The task `interests`."""
 
+from typing import Any, Literal, Self
+
 import numpy as np
 import pandas as pd
+from pydantic import Field, field_validator, model_validator
 
+from socialbench.arrays import Ints
 from socialbench.corpus import Corpus
 from socialbench.errors import DoesNotFitError
-from socialbench.evaluation.interests import InterestExperiment
+from socialbench.evaluation.interests import ClusterExperiment, InterestExperiment, UnlabelledExperiment
 from socialbench.problems.interests import InterestProblem
+from socialbench.problems.posts import Posts
 from socialbench.problems.splits import Holdout
 from socialbench.task import Task
 
 from .inputs import all_posts, post_inputs, present
 from .numbering import number_users, post_order
+from .post_cleaning import PostCleaning
 from .scored_rows import scored_rows
 from .splitting import ShareProtocol, divide_rows
+
+_MOST_CLUSTERS = 1000
+
+
+class InterestProtocol(PostCleaning, ShareProtocol):
+    holdout: Literal["random", "users"] = "random"
+    """Hold out single posts, or users with all their posts."""
+    clusters: Literal["auto", "silhouette"] | int = "auto"
+    """A number; or silhouette, for the method's own choice; or auto, which is the number of categories among
+    the training posts, or silhouette if there are none."""
+    most_clusters: int = Field(default=50, ge=2, le=_MOST_CLUSTERS)
+    """The most that a method may choose."""
+
+    @field_validator("clusters", mode="before")
+    @classmethod
+    def _is_a_rule_or_a_number(cls, value: object) -> object:
+        is_number = str(value).isdecimal() and 2 <= int(str(value)) <= _MOST_CLUSTERS
+        if not is_number and value not in ("auto", "silhouette"):
+            raise ValueError(f"give auto, silhouette, or a number from 2 to {_MOST_CLUSTERS}")
+        return value
+
+    @model_validator(mode="after")
+    def _a_limit_needs_a_choice(self) -> Self:
+        if isinstance(self.clusters, int) and self.is_changed("most_clusters"):
+            raise ValueError("most_clusters needs clusters=silhouette")
+        return self
+
+    def is_changed(self, option: str) -> bool:
+        return bool(getattr(self, option) != type(self).model_fields[option].default)
 
 
 class Interests(Task):
     """Cluster posts without their labels, and compare the clusters with the category column.
 
     Without a split column, posts are held out at random. A post with no category is trained on, and not
-    scored. The method is told the number of categories among the training posts.
+    scored. If no post has one, none is held out, and only the clusters' words are scored.
     """
 
-    protocol: ShareProtocol
+    protocol: InterestProtocol
 
-    def prepare(self, corpus: Corpus) -> InterestExperiment:
-        if not corpus.has("posts", "category"):
-            raise DoesNotFitError(f"no post of {corpus.name} has a category to score the clusters against.")
-        users = number_users(corpus)
-        posts, category, split = (
-            all_posts(corpus, users),
-            corpus.column("posts", "category"),
-            corpus.column("posts", "split"),
+    def prepare(self, corpus: Corpus) -> ClusterExperiment:
+        if not corpus.rows("posts"):
+            raise DoesNotFitError(f"{corpus.name} has no posts.")
+        users, protocol = number_users(corpus), self.protocol
+        posts, (order, ids) = all_posts(corpus, users), post_order(corpus)
+        category, split = corpus.column("posts", "category"), corpus.column("posts", "split")
+        order = protocol.cleaned(order, posts.text, split)
+        holdout = Holdout(protocol.holdout, protocol.test_share, protocol.split_seed)
+        is_labelled = corpus.has("posts", "category")
+        train, test = (
+            self._divide(corpus, order, posts, holdout) if is_labelled else self._undivided(corpus, order)
         )
-        order, ids = post_order(corpus)
+        known = sorted(set(category[train]) - {""})
+        if is_labelled and len(known) < 2:
+            raise DoesNotFitError(
+                f"category has only one class among the training posts: {known[0]}. It needs two."
+            )
+        most, may_choose = self._clusters(len(known))
+        problem = InterestProblem(posts.take(train), most, split[train] == "valid", holdout, may_choose)
+        shared: dict[str, Any] = {
+            "rows": scored_rows(corpus, users, {"post_id": ids[test]}, posts.user[test], problem.train.user),
+            "trained_on": [train],
+            "inputs": present(post_inputs(problem.train)),
+            "problem": problem,
+            "queries": posts.take(test),
+            "user_ids": users.ids,
+        }
+        if not is_labelled:
+            return UnlabelledExperiment(**shared, is_trained_on=np.isin(test, train))
+        # Classes that only the test has come last, where they can't move a tie between the others.
+        classes = pd.Index([*known, *sorted(set(category[test]) - set(known))], dtype=object)
+        return InterestExperiment(
+            **shared,
+            classes=tuple(classes),
+            train_truth=classes.get_indexer(pd.Index(category[train], dtype=object)),
+            truth=classes.get_indexer(pd.Index(category[test], dtype=object)),
+        )
+
+    def _clusters(self, categories: int) -> tuple[int, bool]:
+        protocol = self.protocol
+        if isinstance(protocol.clusters, int):
+            return protocol.clusters, False
+        if protocol.clusters == "silhouette" or not categories:
+            return protocol.most_clusters, True
+        if protocol.is_changed("most_clusters"):
+            raise DoesNotFitError(
+                "most_clusters needs clusters=silhouette, since these posts have categories."
+            )
+        return categories, False
+
+    def _divide(self, corpus: Corpus, order: Ints, posts: Posts, holdout: Holdout) -> tuple[Ints, Ints]:
+        category, split = corpus.column("posts", "category"), corpus.column("posts", "split")
         labelled = order[category[order] != ""]
-        holdout = Holdout("random", self.protocol.test_share, self.protocol.split_seed)
+        authors = posts.user[labelled]
+        if not len(labelled):
+            raise DoesNotFitError("the cleaning leaves no post with a category.")
+        if holdout.rule == "users" and (split[labelled] != "").any():
+            raise DoesNotFitError("holdout=users can't be met, since the posts have a split column to obey.")
+        if holdout.rule == "users" and len(np.unique(authors[authors >= 0])) < 2:
+            raise DoesNotFitError(f"holdout=users needs posts of two users, which {corpus.name} lacks.")
         kept, held, _ = divide_rows(
             corpus,
             "posts",
             labelled,
             self.protocol,
-            lambda some: holdout.select(posts.time[labelled[some]], posts.user[labelled[some]]),
+            lambda some: holdout.select(posts.time[labelled[some]], authors[some]),
         )
         is_train = (category == "") & ~np.isin(split, ["test", self.protocol.evaluate])
+        if holdout.rule == "users":
+            is_train &= ~np.isin(posts.user, np.delete(authors, kept))
         is_train[labelled[kept]] = True
-        train, test = order[is_train[order]], labelled[held]
-        known = sorted(set(category[train]) - {""})
-        if len(known) < 2:
-            raise DoesNotFitError(
-                f"category has only one class among the training posts: {known[0]}. It needs two."
-            )
-        # Classes that only the test has come last, where they can't move a tie between the others.
-        classes = pd.Index([*known, *sorted(set(category[test]) - set(known))], dtype=object)
-        problem = InterestProblem(posts.take(train), len(known), split[train] == "valid", holdout)
-        return InterestExperiment(
-            rows=scored_rows(corpus, users, {"post_id": ids[test]}, posts.user[test], problem.train.user),
-            trained_on=[train],
-            inputs=present(post_inputs(problem.train)),
-            problem=problem,
-            queries=posts.take(test),
-            classes=tuple(classes),
-            train_truth=classes.get_indexer(pd.Index(category[train], dtype=object)),
-            truth=classes.get_indexer(pd.Index(category[test], dtype=object)),
-        )
+        return order[is_train[order]], labelled[held]
+
+    def _undivided(self, corpus: Corpus, order: Ints) -> tuple[Ints, Ints]:
+        """With no label to keep from the method, every post gets a cluster. One marked test is not learnt."""
+        if unused := list(filter(self.protocol.is_changed, ("holdout", "test_share"))):
+            raise DoesNotFitError(f"{unused[0]} needs a category column: without one, nothing is held out.")
+        split = corpus.column("posts", "split")[order]
+        train = order[~np.isin(split, ["test", self.protocol.evaluate])]
+        if not len(train):
+            raise DoesNotFitError(f"the split column of posts leaves no post of {corpus.name} to train on.")
+        return train, order if self.protocol.evaluate == "test" else order[split != "test"]

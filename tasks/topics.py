@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 
 from socialbench.arrays import Ints, count_pairs, divide, shuffled
 from socialbench.corpus import Corpus
@@ -14,6 +13,7 @@ from socialbench.problems.impressions import Clicks, Impressions
 from socialbench.problems.topics import Knowledge, TopicProblem
 from socialbench.task import Task
 
+from .click_filters import ClickFilters
 from .inputs import present
 from .numbering import Numbering, flatten, number_users
 from .scored_rows import scored_rows
@@ -23,9 +23,8 @@ _IMPRESSION_SEED = 3
 _MOST_REPEATED = 0.8
 
 
-class TopicProtocol(HoldoutProtocol):
-    history: int = Field(default=100, ge=0, le=10**6)
-    """The most clicks that a history holds: the latest ones."""
+class TopicProtocol(ClickFilters, HoldoutProtocol):
+    pass
 
 
 class TopicRecommendation(Task):
@@ -47,16 +46,31 @@ class TopicRecommendation(Task):
         train, test, _ = divide_rows(
             corpus, "impressions", rows, self.protocol, lambda some: log.take(some).select(holdout)
         )
-        if len(np.unique(log.clicked[train])) < 2:
-            raise DoesNotFitError(
-                "clicked has only one class in the training part. List the unclicked items too."
-            )
-        knowledge = _knowledge(corpus, users, items)
+        topics = Numbering(
+            corpus.column("topics", "topic_id"),
+            flatten(corpus.column("items", "topics")),
+            corpus.column("user_topics", "topic_id"),
+        )
+        knowledge = self.protocol.shortened(_knowledge(corpus, users, items, topics))
         whole = TopicProblem(
             knowledge, log, _earlier_clicks(corpus, users, items), holdout, self.protocol.history
         )
         split = whole.hold_out(train, test)
         _refuse_answers_in_history(whole.earlier, log.take(test), len(items))
+        problem, queries = split.problem, split.queries
+        if self.protocol.drops_rows:
+            # After the split, or a held-out click could decide whether a training row is kept.
+            kept, asked = (self.protocol.passing(knowledge, own) for own in (problem.train, queries))
+            train, test, problem, queries = (
+                train[kept],
+                test[asked],
+                problem.keeping(kept),
+                queries.take(asked),
+            )
+        if len(np.unique(problem.clicked)) < 2:
+            raise DoesNotFitError(
+                "clicked has only one class in the training part. List the unclicked items too."
+            )
         ids = {
             name: corpus.column("impressions", name)[rows[test]]
             for name in ("impression_id", "user_id", "item_id")
@@ -66,9 +80,11 @@ class TopicRecommendation(Task):
             rows=scored_rows(corpus, users, ids, log.user[test], activity),
             trained_on=[rows[train]],
             inputs=present({"titles": (knowledge.titles != "").any(), "topics": knowledge.item_topics.nnz}),
-            problem=split.problem,
-            queries=split.queries,
-            truth=split.answers,
+            problem=problem,
+            queries=queries,
+            truth=log.clicked[test],
+            item_ids=items.ids,
+            topic_ids=topics.ids,
         )
 
 
@@ -125,10 +141,9 @@ def _refuse_answers_in_history(earlier: Clicks, test: Impressions, items: int) -
         )
 
 
-def _knowledge(corpus: Corpus, users: Numbering, items: Numbering) -> Knowledge:
+def _knowledge(corpus: Corpus, users: Numbering, items: Numbering, topics: Numbering) -> Knowledge:
     listed, of_items = corpus.column("topics", "topic_id"), corpus.column("items", "topics")
     of_users, item_ids = corpus.column("user_topics", "topic_id"), corpus.column("items", "item_id")
-    topics = Numbering(listed, flatten(of_items), of_users)
     links, size = topics.lists(of_items), len(topics)
     return Knowledge(
         titles=items.spread(item_ids, corpus.column("items", "title")),

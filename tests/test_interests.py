@@ -89,6 +89,29 @@ def test_clusters_and_their_words_follow_planted_classes(entry):
 
 
 @each_method
+def test_silhouette_finds_the_planted_number_of_clusters(entry):
+    themes = [
+        ["kitten", "puppy", "rabbit"],
+        ["loan", "bank", "tax"],
+        ["violin", "piano", "drum"],
+        ["snow", "rain", "fog"],
+    ]
+    posts = pd.DataFrame({"text": [" ".join(own) for own in themes] * 20 + [""] * 40})
+    settings = small_models(entry) | ({"topics": 4} if "lda" in entry.name else {})
+    record = socialbench.run(
+        "interests", entry.name, Corpus(posts=posts), settings=settings, protocol={"most_clusters": 9}
+    )
+    assert len(record.aggregates["clusters"]) == 4
+
+
+def test_vsm_does_not_give_a_post_to_the_shortest_centre():
+    loose = [f"rare{number} rare{(number + 1) % 30}" for number in range(30)]
+    posts = pd.DataFrame({"text": ["kitten puppy rabbit hamster gerbil"] * 30 + loose + ["kitten"]})
+    posts["category"], posts["split"] = ["pets"] * 30 + ["other"] * 30 + ["pets"], ["train"] * 60 + ["test"]
+    assert socialbench.run("interests", "vsm", Corpus(posts=posts)).metrics["accuracy"] == 1
+
+
+@each_method
 def test_empty_posts_unknown_words_and_too_many_clusters_give_a_repeatable_answer(entry):
     texts = [["kitten", "", "the", f"zq{number}x"][number % 4] for number in range(60)]
     first, second = (predictions_of(run(entry, texts, list("abcdefghij") * 6)) for _ in range(2))

@@ -85,8 +85,10 @@ def test_nmi_and_ari_equal_scikit_learn_on_a_resample(seed):
 def test_npmi_and_word_diversity_on_a_worked_example():
     documents = [["a", "b"], ["a", "b", "b"], ["a", "c"], ["d"]]
     ab = math.log((2 / 4) / (3 / 4 * 2 / 4)) / -math.log(2 / 4)
-    assert clustering.npmi([["a", "b"], ["c", "d"], ["a"]], documents) == pytest.approx((ab - 1) / 2)
-    assert clustering.npmi([["a", "unseen"]], documents) == -1
+    npmi = clustering.Coherence([["a", "b"], ["c", "d"], ["a"]], documents, np.array([0, 0, 1, 2]), 3)
+    # Without its last two units, a and b are in every document.
+    assert npmi(np.array([[1, 1, 1], [3, 0, 0]])) == pytest.approx([(ab - 1) / 2, (1 - 1) / 2])
+    assert clustering.Coherence([["a", "unseen"]], documents, np.arange(4), 4)(np.ones((1, 4))) == -1
     assert clustering.word_diversity([["a", "b"], ["a", "c"]]) == 3 / 4
 
 
@@ -184,7 +186,7 @@ def test_click_metrics_equal_scikit_learn(demo):
     experiment = prepare("topic-rec", demo)
     truth, impression = experiment.truth, experiment.queries.impression
     scores = np.random.RandomState(0).rand(len(truth)) * 0.8 + 0.2 * truth
-    found = experiment.evaluate(ClickScores(scores, 0.6)).metrics
+    found = experiment.evaluate(ClickScores(scores, 0.6, {})).metrics
     within = [metrics.roc_auc_score(truth[impression == n], scores[impression == n]) for n in set(impression)]
     assert found["auc"] == pytest.approx(metrics.roc_auc_score(truth, scores))
     assert found["f1"] == pytest.approx(metrics.f1_score(truth, scores >= 0.6))

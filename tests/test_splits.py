@@ -113,7 +113,7 @@ def test_age_classes(column, values, classes):
             "no labelled row .* as test",
         ),
         ("region", {"users": {"user_id": [1]}}, "has a label for region"),
-        ("interests", {"posts": {"text": ["a"]}}, "has a category"),
+        ("interests", {"users": {"user_id": ["a"]}}, "has no posts"),
         ("hashtag", {"posts": {"text": ["a"]}}, "has tags"),
         ("hashtag", {"posts": {"text": ["#a", "#b"], "time": [1, None]}}, "row 2: time is empty"),
         ("hashtag", {"posts": {"text": ["#a", "#b"], "time": 1}}, "holdout=random"),

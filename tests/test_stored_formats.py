@@ -12,6 +12,17 @@ from socialbench.digests import digest_bytes
 from socialbench.records import FORMAT
 
 
+def test_an_imported_corpus_of_format_1_opens_whole():
+    corpus = socialbench.read_corpus(ROOT / "tests" / "stored" / "corpus-format-1")
+    assert {name: len(table) for name, table in corpus.tables.items()} == {
+        "topics": 5,
+        "items": 4,
+        "impressions": 8,
+        "history": 3,
+    }
+    assert corpus.digest == "cad631211184a232e8177025674c7c2dd1a0ed147e6260e2b3a1d2608e8fa671"
+
+
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_stored_runs_open_whole_and_rank(version):
     folder = ROOT / "tests" / "stored" / f"format-{version}"

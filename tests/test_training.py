@@ -70,6 +70,11 @@ def test_the_penalty_weakens_beyond_500_examples():
     assert settled == pytest.approx([0.5, 0.5, 2], abs=0.01)
 
 
+def test_plain_descent_steps_by_the_slope():
+    model, _ = trained(slope=-3.0, epochs=2, patience=None, optimiser="sgd")
+    assert model.weight.item() == pytest.approx(0.6)
+
+
 def test_a_loss_that_is_not_finite_fails_the_run():
     with pytest.raises(RunError, match="not finite in epoch 1"):
         trained(slope=np.nan)
@@ -78,8 +83,8 @@ def test_a_loss_that_is_not_finite_fails_the_run():
 def test_balanced_sampling_draws_every_class_as_often():
     classes = np.repeat([0, 2], [9000, 1000])
     lesson, random = Lesson(None, len(classes), None, classes), np.random.RandomState(0)
-    assert (classes[draw(lesson, True, random)] == 2).mean() == pytest.approx(0.5, abs=0.02)
-    assert sorted(draw(lesson, False, random)) == list(range(10_000))
+    assert (classes[draw(lesson, random)] == 2).mean() == pytest.approx(0.5, abs=0.02)
+    assert sorted(draw(Lesson(None, len(classes), None), random)) == list(range(10_000))
 
 
 def test_the_seed_decides_and_the_callers_torch_is_left_alone():

@@ -1,6 +1,8 @@
 """What the scripts share."""
 
 import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,6 +25,18 @@ def timed(work: Callable[[], _Result]) -> tuple[_Result, float]:
     with threadpool_limits(1):
         start = time.perf_counter()
         return work(), time.perf_counter() - start
+
+
+def bench(*arguments: str) -> tuple[str, float, float]:
+    """What the command printed, its seconds, and the system's own count of its peak gigabytes."""
+    command, start = [sys.executable, "-m", "socialbench", *arguments], time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
+        printed = process.stdout.read() if process.stdout else ""
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+    return printed, time.perf_counter() - start, peak
 
 
 @contextmanager

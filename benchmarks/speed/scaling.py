@@ -2,16 +2,12 @@
 
 import argparse
 import json
-import os
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from .measuring import empty_cache
+from .measuring import bench, empty_cache
 
 _COMMUNITIES = 4
 _LABELLED = 5000
@@ -34,8 +30,7 @@ def measure(nodes: int, threads: int) -> tuple[float, float, float, float]:
     """Seconds in all and in the method, the system's own count of peak gigabytes, and accuracy."""
     with empty_cache() as folder:
         write_graph(Path(folder), nodes)
-        command = [sys.executable, "-m", "socialbench", "run", "region", "deepwalk", "--json"]
-        command += [
+        options = [
             "--dataset",
             folder,
             "--results",
@@ -45,12 +40,9 @@ def measure(nodes: int, threads: int) -> tuple[float, float, float, float]:
             "--set",
             "hops=none",
         ]
-        start = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-            record = json.loads(process.stdout.read() if process.stdout else "")
-            usage = os.wait4(process.pid, 0)[2]
-        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-        return time.perf_counter() - start, record["seconds"], peak, record["metrics"]["accuracy"]
+        printed, seconds, peak = bench("run", "region", "deepwalk", "--json", *options)
+        record = json.loads(printed)
+        return seconds, record["seconds"], peak, record["metrics"]["accuracy"]
 
 
 def main() -> None:

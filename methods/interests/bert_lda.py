@@ -44,9 +44,7 @@ class BertLda(ClusterMethod):
     def learn(self, problem: InterestProblem) -> None:
         texts, settings = problem.train.text, self.settings
         self._words = self._word_vectors(texts)
-        topics = fit_topics(
-            self.vocabulary.counts(texts), settings.topics or problem.clusters, settings, self.seed
-        )
+        topics = fit_topics(self.vocabulary.counts(texts), settings.topics_for(problem), settings, self.seed)
         self._topics = topic_vectors(topics, self._words, settings.top_words)
 
     def describe(self, texts: Texts) -> Floats:

@@ -21,7 +21,7 @@ class Lda(ClusterMethod):
     citation = f"The LDA baseline of: {BERT_LDA}"
 
     def learn(self, problem: InterestProblem) -> None:
-        counts, topics = self.vocabulary.counts(problem.train.text), self.settings.topics or problem.clusters
+        counts, topics = self.vocabulary.counts(problem.train.text), self.settings.topics_for(problem)
         self._topic_words = fit_topics(counts, topics, self.settings, self.seed)
 
     def describe(self, texts: Texts) -> Floats:

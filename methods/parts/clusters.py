@@ -12,13 +12,17 @@ from scipy.sparse import csr_array
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.metrics import pairwise_distances, silhouette_score
 
-from socialbench.arrays import Floats, Sparse, Texts, count_pairs
+from socialbench.arrays import Floats, Ints, Sparse, Texts, count_pairs, shuffled
 from socialbench.errors import DoesNotFitError
 from socialbench.problems.interests import InterestMethod, InterestProblem
 from socialbench.problems.posts import Posts
+from socialbench.progress import track
 from socialbench.settings import Search, Settings
 from socialbench.text.tokens import content_words
+
+_SILHOUETTE_SAMPLE = 5000
 
 
 class ClusterSettings(Settings):
@@ -59,15 +63,35 @@ class ClusterMethod(InterestMethod):
         self._texts = problem.train.text
         self.vocabulary = Vocabulary(self._texts, self.settings.min_posts)
         self.learn(problem)
-        clusters = min(problem.clusters, len(self._texts))
-        self.kmeans = KMeans(clusters, n_init=self.settings.starts, random_state=self.seed)
+        described = self.describe(self._texts)
         with warnings.catch_warnings():
             # With fewer distinct posts than clusters, some clusters stay empty, and that is the answer.
             warnings.simplefilter("ignore", ConvergenceWarning)
-            self.kmeans.fit(self.describe(self._texts))
+            clusters = min(problem.clusters, len(self._texts))
+            if problem.may_choose:
+                clusters = self._by_silhouette(described, clusters)
+            self.kmeans = KMeans(clusters, n_init=self.settings.starts, random_state=self.seed).fit(described)
+
+    def nearest(self, kmeans: KMeans, described: Any) -> Ints:
+        return np.asarray(kmeans.predict(described))
 
     def score(self, queries: Posts) -> Floats:
-        return np.asarray(np.eye(self.kmeans.n_clusters)[self.kmeans.predict(self.describe(queries.text))])
+        return np.asarray(
+            np.eye(self.kmeans.n_clusters)[self.nearest(self.kmeans, self.describe(queries.text))]
+        )
+
+    def _by_silhouette(self, described: Any, most: int) -> int:
+        """The number of clusters with the highest mean silhouette, on a sample. Ties go to the fewest."""
+        order = shuffled(len(self._texts), self.seed)
+        # Posts with no known word are all alike, and would make a perfect cluster.
+        telling = order[np.diff(self.vocabulary.counts(self._texts).indptr)[order] > 0]
+        sample = described[telling[:_SILHOUETTE_SAMPLE]]
+        distances, silhouettes = pairwise_distances(sample), {min(2, most): -1.0}
+        for count in track(range(2, min(most + 1, len(distances))), "Choosing the number of clusters"):
+            kmeans = KMeans(count, n_init=min(self.settings.starts, 3), random_state=self.seed).fit(sample)
+            if len(np.unique(labels := self.nearest(kmeans, sample))) > 1:
+                silhouettes[count] = round(silhouette_score(distances, labels, metric="precomputed"), 6)
+        return max(silhouettes, key=silhouettes.__getitem__)
 
     def top_words(self, count: int) -> list[list[str]]:
         return [

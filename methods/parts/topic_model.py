@@ -10,9 +10,11 @@ from scipy.sparse import csr_array, csr_matrix
 
 from socialbench.arrays import Floats, Sparse
 from socialbench.extras import require_extra
+from socialbench.problems.interests import InterestProblem
 from socialbench.progress import track
 from socialbench.settings import Search, Settings
 
+_PAPERS_TOPICS = 15
 _SWEEPS_A_STEP = 20
 _MIXING_STEPS = 30
 _POSTS_A_PASS = 2048
@@ -20,7 +22,7 @@ _POSTS_A_PASS = 2048
 
 class TopicSettings(Settings):
     topics: Annotated[int | None, Search(10, 200, log=True)] = Field(default=None, ge=2, le=10_000)
-    """By default, as many as there are clusters."""
+    """By default, as many as there are clusters; or the paper's 15, if their number is yet to be chosen."""
     alpha: Annotated[float, Search(0.01, 3, log=True)] = Field(default=0.1, ge=1e-6)
     """The prior weight of each topic in a post."""
     beta: Annotated[float, Search(0.001, 1, log=True)] = Field(default=0.01, ge=1e-6)
@@ -29,6 +31,9 @@ class TopicSettings(Settings):
     """The sampler's passes over the words."""
     sampler: Literal["tomotopy", "lda"] = "tomotopy"
     """The library that samples. lda is slower, and needs the extra of that name."""
+
+    def topics_for(self, problem: InterestProblem) -> int:
+        return self.topics or (_PAPERS_TOPICS if problem.may_choose else problem.clusters)
 
 
 def fit_topics(counts: Sparse, topics: int, settings: TopicSettings, seed: int) -> Floats:

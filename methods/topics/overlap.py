@@ -1,10 +1,13 @@
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
+from sklearn.utils import gen_batches
 
 from socialbench.arrays import Floats, Sparse
 from socialbench.problems.topics import Candidates, TopicMethod, TopicProblem
 from socialbench.settings import Settings
+
+_CANDIDATES_A_PASS = 100_000
 
 
 class OverlapSettings(Settings):
@@ -36,6 +39,10 @@ class Overlap(TopicMethod):
 
     def _cosines(self, candidates: Candidates) -> Floats:
         clicked = normalize(candidates.histories.counts(self._items.shape[0]) @ self._items)
-        item = self._items[candidates.item]
-        profiles = self._followed[candidates.user], clicked[candidates.impression]
-        return np.column_stack([item.multiply(profile).sum(axis=1) for profile in profiles])
+
+        def cosines(rows: slice) -> Floats:
+            item = self._items[candidates.item[rows]]
+            profiles = self._followed[candidates.user[rows]], clicked[candidates.impression[rows]]
+            return np.column_stack([item.multiply(profile).sum(axis=1) for profile in profiles])
+
+        return np.concatenate([cosines(rows) for rows in gen_batches(len(candidates), _CANDIDATES_A_PASS)])

@@ -4,6 +4,7 @@ from socialbench.corpus import Corpus, read_corpus
 from socialbench.corpus.summary import summarise
 from socialbench.data.loading import load
 from socialbench.errors import BenchError, DoesNotFitError, InputError, RunError
+from socialbench.importing.folders import import_corpus
 from socialbench.problems.attributes import AttributeMethod, AttributeProblem
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.interests import InterestMethod, InterestProblem
@@ -35,6 +36,7 @@ __all__ = [
     "TopicMethod",
     "TopicProblem",
     "check",
+    "import_corpus",
     "leaderboard",
     "leaderboard_csv",
     "load",

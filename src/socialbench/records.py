@@ -66,6 +66,8 @@ class Record(_Frozen):
     cached: bool = False
     predictions: str
     """The Parquet file. A stored record names it alone, so that a results folder can be moved."""
+    reports: dict[str, str] = {}
+    """The CSV files for people to read, by name. They are stored as `predictions` is."""
     created: str
     digests: Digests
     models: dict[str, str] = {}
@@ -93,7 +95,7 @@ class Record(_Frozen):
 
 
 def save_record(record: Record, path: Path) -> None:
-    stored = record.model_copy(update={"predictions": Path(record.predictions).name})
+    stored = _with_files_in(Path(), record)
     with atomic_write(path) as scratch:
         scratch.write_text(stored.to_json(), encoding="utf-8", newline="\n")
 
@@ -112,9 +114,15 @@ def load_record(path: Path) -> Record:
         record = Record.model_validate(fields)
     except (ValueError, KeyError, TypeError, ValidationError):
         raise InputError(f"{path} is a damaged record. Delete it, or repeat its run.") from None
-    return record.model_copy(
-        update={"predictions": str(path.resolve().parent / Path(record.predictions).name)}
-    )
+    return _with_files_in(path.resolve().parent, record)
+
+
+def _with_files_in(folder: Path, record: Record) -> Record:
+    def moved(file: str) -> str:
+        return str(folder / Path(file).name)
+
+    reports = {name: moved(file) for name, file in record.reports.items()}
+    return record.model_copy(update={"predictions": moved(record.predictions), "reports": reports})
 
 
 def load_records(folder: str | PathLike[str] = DEFAULT_RESULTS) -> list[Record]:

@@ -43,7 +43,8 @@ class Settings(BaseModel):
                 raise InputError(f"{kind} {name} is missing.") from None
             if choices := cls.choices(name):
                 raise unknown_name(f"value of {name}", str(values[name]), choices) from None
-            raise InputError(f"{kind} {name}={values.get(name)}: {first['msg'].lower()}.") from None
+            cause = first["msg"].removeprefix("Value error, ").lower()
+            raise InputError(f"{kind} {name}={values.get(name)}: {cause}.") from None
 
     @classmethod
     def _unset(cls, name: str, value: object) -> object:

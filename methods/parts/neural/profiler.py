@@ -26,6 +26,8 @@ class ProfilerSettings(TrainingSettings):
     hidden: Annotated[int, Search(32, 512, log=True)] = Field(default=64, ge=1, le=4096)
     """The width of the hidden layers."""
     dropout: Dropout = 0.5
+    balanced: bool = True
+    """Whether users are drawn so that every class is as likely."""
 
 
 class UserModel(nn.Module):
@@ -60,7 +62,8 @@ class Profiler(AttributeMethod):
 
     def _lesson(self, problem: AttributeProblem) -> Lesson[UserModel]:
         model, users, labels = self.build(problem), problem.train, problem.labels
-        return Lesson(model, len(users), lambda rows: model.loss(users[rows], labels[rows]), labels)
+        classes = labels if self.settings.balanced else None
+        return Lesson(model, len(users), lambda rows: model.loss(users[rows], labels[rows]), classes)
 
 
 def _logits(model: UserModel, users: Ints) -> Tensor:

@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic, Protocol, Self, TypeVar
+from typing import Annotated, Any, Generic, Literal, Protocol, Self, TypeVar
 
 import numpy as np
 import torch
@@ -30,7 +30,14 @@ _Model = TypeVar("_Model", bound=nn.Module)
 _FEW_EXAMPLES = 500
 
 # These carry their own descriptions, so that a method can give one another default in a line.
-Rate = Annotated[float, Search(1e-5, 1e-2, log=True), Field(gt=0, le=1, description="Adam's learning rate.")]
+Epochs = Annotated[
+    int, Search(5, 100, log=True), Field(ge=1, description="The most passes over the examples.")
+]
+Batch = Annotated[
+    int | None, Field(ge=1, description="Examples in a step. none is twice the square root of their number.")
+]
+Rate = Annotated[float, Search(1e-5, 2e-2, log=True), Field(gt=0, le=1, description="The learning rate.")]
+Decay = Annotated[float, Field(gt=0, le=1, description="The rate is multiplied by this after each epoch.")]
 Penalty = Annotated[
     float,
     Search(0.03, 100, log=True),
@@ -48,19 +55,16 @@ Dropout = Annotated[
 
 
 class TrainingSettings(DeviceSettings):
-    epochs: Annotated[int, Search(10, 100, log=True)] = Field(default=30, ge=1)
-    """The most passes over the training part."""
-    batch: int = Field(default=32, ge=1)
-    """Examples in a step."""
+    epochs: Epochs = 30
+    batch: Batch = 32
+    optimiser: Literal["adam", "sgd"] = "adam"
+    """sgd is plain stochastic gradient descent."""
     rate: Rate = 1e-3
-    decay: float = Field(default=0.9, gt=0, le=1)
-    """The rate is multiplied by this after each epoch."""
+    decay: Decay = 0.9
     penalty: Penalty = 10.0
     patience: Patience = 10
     refit: bool = True
     """Whether to train again, for the best number of epochs, with the inner split put back."""
-    balanced: bool = True
-    """Whether examples are drawn so that every class is as likely."""
 
     @model_validator(mode="after")
     def _refit_needs_patience(self) -> Self:
@@ -78,7 +82,7 @@ class Lesson(Generic[_Model]):
     loss: Callable[[Ints], Tensor]
     """The mean loss of the examples at these positions."""
     classes: Ints | None = None
-    """Each example's class, if it has one."""
+    """Each example's class, if every class is to be drawn as often."""
 
 
 def train(
@@ -104,9 +108,9 @@ def train(
     return lesson.model
 
 
-def draw(lesson: Lesson[Any], balanced: bool, random: np.random.RandomState) -> Ints:
+def draw(lesson: Lesson[Any], random: np.random.RandomState) -> Ints:
     """One epoch's examples, in order."""
-    if not balanced or lesson.classes is None:
+    if lesson.classes is None:
         return random.permutation(lesson.size)
     weights = 1 / np.bincount(lesson.classes)[lesson.classes]
     return random.choice(lesson.size, lesson.size, p=weights / weights.sum())
@@ -138,14 +142,16 @@ def _epochs(
     """Yield each epoch's number, from one, when it is over and the model is ready to answer."""
     model, random = lesson.model.to(device), np.random.RandomState(seed)
     weight_decay = settings.penalty / max(lesson.size, _FEW_EXAMPLES)
-    optimiser = torch.optim.Adam(model.parameters(), weight_decay=weight_decay, fused=True)
+    batch = settings.batch or math.ceil(2 * math.sqrt(lesson.size))
+    kind = torch.optim.Adam if settings.optimiser == "adam" else torch.optim.SGD
+    optimiser = kind(model.parameters(), weight_decay=weight_decay, fused=True)
     for epoch in track(range(count), "Training"):
         optimiser.param_groups[0]["lr"] = settings.rate * settings.decay**epoch
         model.train()
-        examples, total = draw(lesson, settings.balanced, random), torch.zeros((), device=device)
-        for start in range(0, lesson.size, settings.batch):
+        examples, total = draw(lesson, random), torch.zeros((), device=device)
+        for start in range(0, lesson.size, batch):
             optimiser.zero_grad()
-            loss = lesson.loss(examples[start : start + settings.batch])
+            loss = lesson.loss(examples[start : start + batch])
             torch.autograd.backward(loss)
             optimiser.step()
             total += loss.detach()

@@ -18,6 +18,7 @@ from ..sharing import per_network
 from ..user_tokens import END_OF_POST, user_tokens
 from .inputs import Input, TextSettings, encoder_of, pad
 from .layers import Bag
+from .word_table import reduced
 
 _PADDING, _UNKNOWN = 0, 1
 _LEAST_USERS = 2
@@ -52,7 +53,8 @@ class Words(Input):
         start = torch.zeros(len(known) + 2, settings.dimensions)
         if len(known):
             encoder = encoder_of(problem, settings, settings.text_encoder, SENTENCES)
-            start[2:] = _reduced(_word_vectors(problem.network, *encoder)(names[known]), settings.dimensions)
+            vectors = _word_vectors(problem.network, *encoder)(names[known])
+            start[2:] = reduced(vectors, settings.dimensions, vectors)
         self.embedding = nn.Embedding(len(start), settings.dimensions, padding_idx=_PADDING, _weight=start)
 
     def summary(self, users: Ints) -> Floats:
@@ -112,12 +114,3 @@ def _word_vectors(
         return torch.from_numpy(np.stack([known[word] for word in words]))
 
     return look_up
-
-
-def _reduced(vectors: Tensor, dimensions: int) -> Tensor:
-    centred = vectors - vectors.mean(dim=0)
-    axes = torch.linalg.eigh(centred.T @ centred).eigenvectors.flip(1)[:, :dimensions]
-    # An axis's sign is arbitrary, and would differ between machines.
-    reduced = centred @ (axes * axes.gather(0, axes.abs().argmax(dim=0, keepdim=True)).sign())
-    scale = 0.5 / reduced.square().mean().sqrt().clamp(min=1e-6)
-    return nn.functional.pad(reduced * scale, (0, dimensions - reduced.shape[1]))

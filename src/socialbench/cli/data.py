@@ -1,5 +1,6 @@
 """The `bench data` commands."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,7 +13,7 @@ Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="Of a folder's files, if not UTF-8: gb18030, big5...")
 ]
 
-app = typer.Typer(help="Fetch and describe datasets.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer(help="Fetch, import and describe datasets.", no_args_is_help=True, rich_markup_mode=None)
 
 _MOST_CLASSES = 20
 
@@ -26,6 +27,18 @@ def fetch(
         corpus = socialbench.load(entry.name)
         sizes = ", ".join(f"{len(frame):,} {name}" for name, frame in corpus.tables.items())
         say(f"{corpus.name} is ready: {sizes}" + (f" ({SIMULATED})" if corpus.simulated else ""))
+
+
+@app.command("import")
+def import_folder(
+    source: Annotated[Path, typer.Argument(metavar="FOLDER", help="The files to convert.")],
+    style: Annotated[str, typer.Option("--format", metavar="mind", help="Their format.")],
+    output: Annotated[Path, typer.Option(metavar="DIR", help="A new folder, to give as --dataset.")],
+    encoding: Encoding = None,
+) -> None:
+    """Convert files of another format into a corpus."""
+    rows = socialbench.import_corpus(source, output, format=style, encoding=encoding)
+    say(f"{output} is ready: " + ", ".join(f"{size:,} {name}" for name, size in rows.items()))
 
 
 @app.command()

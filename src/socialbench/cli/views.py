@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from socialbench.cli.terminal import SIMULATED, interval, number, options, say, table
 from socialbench.errors import unknown_name
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_CLUSTERS_SHOWN = 10
 _ODD_IMAGES = {
     "images_unreadable": "unreadable, and left out",
     "images_too_large": "too large, and left out",
@@ -54,7 +55,24 @@ def print_record(record: Record) -> None:
         for name in sorted(record.metrics, key=lambda name: name != record.metric)
     ]
     table(rows, ("metric", "score", "95% interval"), right=[1])
+    if clusters := record.aggregates.get("clusters"):
+        _print_clusters(clusters)
     say(f"Predictions: {record.predictions}")
+    for name, path in record.reports.items():
+        say(f"{name.capitalize()}: {path}")
+
+
+def _print_clusters(clusters: list[dict[str, Any]]) -> None:
+    largest = sorted(enumerate(clusters), key=lambda cluster: -cluster[1]["size"])[:_CLUSTERS_SHOWN]
+    say(
+        f"{len(clusters)} clusters"
+        + (f"; the {len(largest)} largest:" if len(largest) < len(clusters) else ":")
+    )
+    rows = [
+        (f"{number} {own.get('name', '')}", f"{own['size']:,}", " ".join(own["words"]))
+        for number, own in largest
+    ]
+    table(rows, ("cluster", "scored posts", "top words"), right=[1])
 
 
 def print_tables(tables: Mapping[str, list[Board]], columns: Mapping[str, Sequence[str]]) -> None:

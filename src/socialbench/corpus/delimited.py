@@ -61,17 +61,24 @@ def _lines(text: str) -> Iterator[str]:
     return (line[0] for line in _LINE.finditer(text))
 
 
-def _decode(path: Path, encoding: str) -> str:
+def check_encoding(encoding: str) -> None:
     if webencodings.lookup(encoding) is None:
         raise unknown_name("encoding", encoding, {"utf-16", "latin1", *webencodings.LABELS.values()})
+
+
+def not_in_encoding(path: Path, line: int, encoding: str) -> InputError:
+    return InputError(
+        f"{path}, line {line}: not {encoding} text. Save it as UTF-8, or name its encoding, "
+        "as in --encoding gb18030, big5 or windows-1252."
+    )
+
+
+def _decode(path: Path, encoding: str) -> str:
+    check_encoding(encoding)
     try:
         text: str = webencodings.decode(path.read_bytes(), encoding, errors="strict")[0]
     except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise InputError(
-            f"{path}, line {line}: not {encoding} text. Save it as UTF-8, or name its encoding, "
-            "as in --encoding gb18030, big5 or windows-1252."
-        ) from None
+        raise not_in_encoding(path, error.object[: error.start].count(b"\n") + 1, encoding) from None
     return text
 
 
@@ -112,9 +119,9 @@ def _tab_rows(lines: Iterator[str], start: int) -> _Rows:
     """One row a line: posts often open a quote that they never close."""
     for number, line in enumerate(lines, start + 1):
         row = line.removesuffix("\n").split("\t")
-        yield number, [_unwrap(cell) for cell in row] if '"' in line else row
+        yield number, [unwrap(cell) for cell in row] if '"' in line else row
 
 
-def _unwrap(cell: str) -> str:
+def unwrap(cell: str) -> str:
     quoted = _WHOLLY_QUOTED.fullmatch(cell)
     return quoted[1].replace('""', '"') if quoted else cell

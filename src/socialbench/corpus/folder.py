@@ -16,6 +16,8 @@ from socialbench.errors import InputError
 
 log = logging.getLogger(__name__)
 
+FORMAT, FORMAT_MARK = 1, b"socialbench.corpus_format"
+"""The version of imported tables, and its key in their metadata."""
 _SUFFIXES = (".csv", ".tsv", ".parquet")
 
 
@@ -56,6 +58,9 @@ def _table_files(folder: Path) -> dict[str, Path]:
 
 def _read_parquet(path: Path) -> pd.DataFrame:
     try:
+        version = (pq.read_schema(path).metadata or {}).get(FORMAT_MARK, b"")
+        if version.isdigit() and int(version) > FORMAT:
+            raise InputError(f"{path} has corpus format {int(version)}. Upgrade socialbench to read it.")
         # Whole numbers stay exact beside a missing one; as floats, 19-digit ids would be rounded.
         frame: pd.DataFrame = pq.read_table(path).to_pandas(integer_object_nulls=True, ignore_metadata=True)
     except (pa.ArrowException, OSError) as error:

@@ -1,13 +1,13 @@
 """Agreement of clusters with classes, and the quality of the clusters' words."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, combinations
 
 import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from socialbench.arrays import Floats, count_pairs, divide
+from socialbench.arrays import Floats, Ints, count_pairs, divide
 
 
 def agreement(contingency: Floats) -> dict[str, Floats]:
@@ -23,24 +23,35 @@ def agreement(contingency: Floats) -> dict[str, Floats]:
     }
 
 
-def npmi(topics: Sequence[Sequence[str]], documents: Sequence[Sequence[str]]) -> float:
-    """The mean over topics of their word pairs' normalised PMI. Words that never meet score -1."""
-    vocabulary = pd.Index(list(dict.fromkeys(chain.from_iterable(topics))), dtype=object)
-    document = np.repeat(np.arange(len(documents)), [len(words) for words in documents])
-    word = vocabulary.get_indexer(pd.Index(list(chain.from_iterable(documents)), dtype=object))
-    present = count_pairs(document, word, (len(documents), len(vocabulary))).sign()
-    together = (present.T @ present).toarray() / len(documents)
-    means = []
-    for words in topics:
-        if len(words) > 1:
-            chosen = vocabulary.get_indexer(pd.Index(words, dtype=object))
-            first, second = (chosen[side] for side in np.triu_indices(len(words), 1))
-            joint, apart = together[first, second], together[first, first] * together[second, second]
-            met = joint > 0
-            values = np.full(len(joint), -1.0)
-            values[met] = divide(np.log(joint[met] / apart[met]), -np.log(joint[met]), 1.0)
-            means.append(values.mean())
-    return float(np.mean(means)) if means else np.nan
+class Coherence:
+    """NPMI: the mean over topics of their word pairs' normalised PMI. Words that never meet score -1."""
+
+    def __init__(
+        self, topics: Sequence[Sequence[str]], documents: Sequence[Sequence[str]], unit: Ints, units: int
+    ) -> None:
+        """`unit` is what each document is resampled with."""
+        vocabulary = pd.Index(list(dict.fromkeys(chain.from_iterable(topics))), dtype=object)
+        document = np.repeat(np.arange(len(documents)), [len(words) for words in documents])
+        word = vocabulary.get_indexer(pd.Index(list(chain.from_iterable(documents)), dtype=object))
+        present = count_pairs(word, document, (len(vocabulary), len(documents))).sign()
+        pairs = [list(combinations(map(vocabulary.get_loc, words), 2)) for words in topics if len(words) > 1]
+        self._first, self._second = np.array(list(chain.from_iterable(pairs)), np.int64).reshape(-1, 2).T
+        self._share = np.array([1 / (len(own) * len(pairs)) for own in pairs for _ in own])
+        of_unit = count_pairs(np.arange(len(documents)), unit, (len(documents), units))
+        self._documents, self._with_word = of_unit.sum(axis=0), present @ of_unit
+        self._with_pair = present[self._first].multiply(present[self._second]) @ of_unit
+        self.width = len(self._share)
+
+    def __call__(self, weights: Floats) -> Floats:
+        """For each weighting of the units."""
+        if not self.width:
+            return np.full(len(weights), np.nan)
+        documents = weights @ self._documents
+        alone, joint = (divide(own @ weights.T, documents, 0.0) for own in (self._with_word, self._with_pair))
+        apart, met = alone[self._first] * alone[self._second], joint > 0
+        values = np.full(joint.shape, -1.0)
+        values[met] = divide(np.log(joint[met] / apart[met]), -np.log(joint[met]), 1.0)
+        return np.asarray(self._share @ values)
 
 
 def word_diversity(topics: Sequence[Sequence[str]]) -> float:

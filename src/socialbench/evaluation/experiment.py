@@ -48,6 +48,8 @@ class Measurement:
     """Metrics that resampling the test rows says nothing about."""
     width: int = 0
     """The most cells that the statistic uses for one weighting, if more than one for each row."""
+    reports: dict[str, pd.DataFrame] = field(default_factory=dict)
+    """Tables for people to read, by name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +60,7 @@ class Evaluation:
     replicates: dict[str, list[float | None]]
     aggregates: dict[str, Any]
     predictions: pd.DataFrame
+    reports: dict[str, pd.DataFrame]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -116,6 +119,7 @@ class Experiment(ABC, Generic[PredictionsT]):
             },
             aggregates=found.aggregates | {"groups": self._by_group(found.statistic)},
             predictions=pd.DataFrame(self.rows.ids | found.table),
+            reports=found.reports,
         )
 
     def _by_group(self, statistic: Statistic) -> dict[str, dict[str, dict[str, float | None]]]:

@@ -1,13 +1,17 @@
-"""Scoring clusters of posts against gold classes."""
+"""Scoring clusters of posts: against gold classes where there are any, and by their words."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from socialbench.arrays import Floats, Ints, count_pairs, divide
+from socialbench.arrays import Bools, Floats, Ints, Texts, count_pairs, divide
 from socialbench.evaluation import clustering
 from socialbench.evaluation.classification import Table, classification, rarer_class, why_undefined
 from socialbench.evaluation.experiment import Experiment, Measurement
+from socialbench.evaluation.interest_reports import interest_reports
 from socialbench.evaluation.ranking import best_columns
 from socialbench.evaluation.trainer import Trainer
 from socialbench.problems.interests import InterestProblem
@@ -15,6 +19,7 @@ from socialbench.problems.posts import Posts
 from socialbench.text.tokens import content_words
 
 _TOP_WORDS = 10
+_NO_WORDS = {"npmi": "no cluster has two top words", "word_diversity": "no cluster has a top word"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,18 +28,36 @@ class Clusters:
     weights: Floats
     words: list[list[str]]
 
+    @cached_property
+    def cluster(self) -> Ints:
+        return best_columns(self.weights, 1)[:, 0]
+
+    @property
+    def shown_words(self) -> list[list[str]]:
+        """A record holds no handle or link, whatever a method offers as a word."""
+        return [
+            [word for word in own if not word.startswith(("@", "www.")) and "://" not in word]
+            for own in self.words
+        ]
+
+    def table(self, names: list[str] | None) -> dict[str, Any]:
+        predicted = {} if names is None else {"predicted": np.array(names, object)[self.cluster]}
+        weights = {f"weight:{number}": column for number, column in enumerate(self.weights.T)}
+        return {"cluster": self.cluster} | predicted | weights
+
+    def summary(self, names: list[str] | None) -> list[dict[str, Any]]:
+        return [
+            ({} if names is None else {"name": names[number]})
+            | {"size": int((self.cluster == number).sum()), "words": words}
+            for number, words in enumerate(self.shown_words)
+        ]
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class InterestExperiment(Experiment[Clusters]):
-    kept_metrics = ("nmi",)
-    group_metrics = ("nmi", "accuracy")
-
+class ClusterExperiment(Experiment[Clusters]):
     problem: InterestProblem
     queries: Posts
-    classes: tuple[str, ...]
-    train_truth: Ints
-    """-1 for a training post without a class."""
-    truth: Ints
+    user_ids: Texts
 
     def predict(self, trainer: Trainer) -> Clusters:
         method = trainer.fit(self.problem)
@@ -46,21 +69,67 @@ class InterestExperiment(Experiment[Clusters]):
             raise trainer.failure(f"returned top words for {len(words)} of {weights.shape[1]} clusters")
         return Clusters(train_weights, weights, words)
 
+    def _coherence(self, found: Clusters, unit: Ints, units: int) -> clustering.Coherence:
+        documents = [content_words(text) for text in self.problem.train.text]
+        return clustering.Coherence(found.words, documents, unit, units)
+
+    def _reports(
+        self, found: Clusters, names: list[str] | None, *parts: tuple[Posts, Floats]
+    ) -> dict[str, pd.DataFrame]:
+        # A post with no word lands in some cluster, and says nothing of its author's interests.
+        telling = np.array([bool(content_words(text)) for posts, _ in parts for text in posts.text])
+        user = np.concatenate([posts.user for posts, _ in parts])[telling]
+        weights = np.concatenate([weights for _, weights in parts])[telling]
+        return interest_reports(weights, user, self.user_ids, found.shown_words, names)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class UnlabelledExperiment(ClusterExperiment):
+    """The queries include the training posts, in the same order."""
+
+    kept_metrics = ("npmi",)
+    group_metrics = ()
+
+    is_trained_on: Bools
+
+    def predict(self, trainer: Trainer) -> Clusters:
+        trainer.transductive = True
+        return super().predict(trainer)
+
+    def measure(self, predictions: Clusters) -> Measurement:
+        coherence = self._coherence(predictions, self.rows.unit[self.is_trained_on], self.rows.units)
+        return Measurement(
+            lambda weights: {"npmi": coherence(weights)},
+            table=predictions.table(None),
+            why_undefined=_NO_WORDS,
+            aggregates={"clusters": predictions.summary(None)},
+            whole_run={"word_diversity": clustering.word_diversity(predictions.words)},
+            width=coherence.width,
+            reports=self._reports(predictions, None, (self.queries, predictions.weights)),
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class InterestExperiment(ClusterExperiment):
+    kept_metrics = ("nmi",)
+    group_metrics = ("nmi", "accuracy")
+
+    classes: tuple[str, ...]
+    train_truth: Ints
+    """-1 for a training post without a class."""
+    truth: Ints
+
     def measure(self, predictions: Clusters) -> Measurement:
         size, clusters, unit = len(self.classes), len(predictions.words), self.rows.unit
         class_sizes = np.bincount(self.train_truth[self.train_truth >= 0], minlength=size)
-        names = self._name_clusters(predictions.train_weights, class_sizes)
-        cluster = best_columns(predictions.weights, 1)[:, 0]
-        scores = predictions.weights @ np.eye(size)[names]
-        as_classes = classification(self.truth, names[cluster], scores, unit, rarer_class(class_sizes))
-        contingency = Table(self.truth, cluster, (size, clusters), unit)
+        class_of = self._name_clusters(predictions.train_weights, class_sizes)
+        names, predicted = [self.classes[own] for own in class_of], class_of[predictions.cluster]
+        scores = predictions.weights @ np.eye(size)[class_of]
+        as_classes = classification(self.truth, predicted, scores, unit, rarer_class(class_sizes))
+        contingency = Table(self.truth, predictions.cluster, (size, clusters), unit)
         errors, is_user = self._user_errors(scores)
-        documents = [content_words(text) for text in self.problem.train.text]
-        # A record holds no handle or link, whatever a method offers as a word.
-        words = [
-            [word for word in own if not word.startswith(("@", "www.")) and "://" not in word]
-            for own in predictions.words
-        ]
+        coherence = self._coherence(predictions, np.zeros(len(self.problem.train), np.int64), 1)
+        everyone = (self.problem.train, predictions.train_weights), (self.queries, predictions.weights)
 
         def statistic(weights: Floats) -> dict[str, Floats]:
             error = divide(weights @ errors, weights @ is_user)
@@ -70,31 +139,19 @@ class InterestExperiment(Experiment[Clusters]):
 
         return Measurement(
             statistic,
-            table={"cluster": cluster, "predicted": np.array(self.classes, object)[names[cluster]]}
-            | {f"weight:{number}": column for number, column in enumerate(predictions.weights.T)},
-            why_undefined=why_undefined(size)
-            | {
-                "interest_error": "no test post has a user",
-                "npmi": "no cluster has two top words",
-                "word_diversity": "no cluster has a top word",
-            },
+            table=predictions.table(names),
+            why_undefined=why_undefined(size) | _NO_WORDS | {"interest_error": "no test post has a user"},
             aggregates={
                 "classes": self.classes,
-                "confusion": Table(self.truth, names[cluster], (size, size), unit).counts(),
-                "clusters": [
-                    {
-                        "name": self.classes[name],
-                        "size": int((cluster == number).sum()),
-                        "words": words[number],
-                    }
-                    for number, name in enumerate(names)
-                ],
+                "confusion": Table(self.truth, predicted, (size, size), unit).counts(),
+                "clusters": predictions.summary(names),
             },
             whole_run={
-                "npmi": clustering.npmi(predictions.words, documents),
+                "npmi": coherence(np.ones((1, 1)))[0],
                 "word_diversity": clustering.word_diversity(predictions.words),
             },
             width=size * max(size, clusters),
+            reports=self._reports(predictions, names, *everyone),
         )
 
     def _name_clusters(self, train_weights: Floats, class_sizes: Ints) -> Ints:

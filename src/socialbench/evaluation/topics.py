@@ -1,15 +1,17 @@
 """Scoring click probabilities."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from socialbench.arrays import Bools, Floats, Ints, divide, shuffled
+from socialbench.arrays import Bools, Floats, Ints, Texts, divide, shuffled
 from socialbench.evaluation.classification import Table, classification, why_undefined
 from socialbench.evaluation.experiment import Experiment, Measurement
+from socialbench.evaluation.reasons import reason_columns
 from socialbench.evaluation.trainer import Trainer
-from socialbench.problems.topics import Candidates, TopicProblem
+from socialbench.problems.topics import Candidates, TopicMethod, TopicProblem
 from socialbench.progress import track
 
 _CANDIDATES_AT_ONCE = 200_000
@@ -25,6 +27,8 @@ _AT_THRESHOLD = (
 class ClickScores:
     scores: Floats
     threshold: float | None
+    reasons: dict[str, Any]
+    """Columns of the predictions file."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,9 +39,20 @@ class TopicExperiment(Experiment[ClickScores]):
     problem: TopicProblem
     queries: Candidates
     truth: Bools
+    item_ids: Texts
+    topic_ids: Texts
 
     def predict(self, trainer: Trainer) -> ClickScores:
-        return ClickScores(_fit_and_score(trainer, self.problem, self.queries), self._threshold(trainer))
+        method = trainer.fit(self.problem)
+        scores = _score(trainer, method, self.queries)
+        with trainer.timed():
+            reasons = [method.explain(self.queries.take(rows)) for rows in _batches(self.queries)]
+        columns = reason_columns(list(filter(None, reasons)), self.item_ids, self.topic_ids)
+        if any(len(column) != len(scores) for column in columns.values()):
+            raise trainer.failure("returned reasons for only some of the candidates")
+        # Its memory is free before the second fit.
+        del method
+        return ClickScores(scores, self._threshold(trainer), columns)
 
     def measure(self, predictions: ClickScores) -> Measurement:
         scores, threshold, unit = predictions.scores, predictions.threshold, self.rows.unit
@@ -58,7 +73,7 @@ class TopicExperiment(Experiment[ClickScores]):
 
         return Measurement(
             statistic,
-            table={"score": scores},
+            table={"score": scores} | predictions.reasons,
             why_undefined=why_undefined(2)
             | {"group_auc": "no test impression has both a clicked and an unclicked item"}
             | dict.fromkeys(unknown, "the training part is too small to choose a threshold on"),
@@ -74,7 +89,8 @@ class TopicExperiment(Experiment[ClickScores]):
     def _threshold(self, trainer: Trainer) -> float | None:
         for split in self.problem.inner_splits():
             if split.answers.any() and len(np.unique(split.problem.clicked)) == 2:
-                return best_threshold(split.answers, _fit_and_score(trainer, split.problem, split.queries))
+                scores = _score(trainer, trainer.fit(split.problem), split.queries)
+                return best_threshold(split.answers, scores)
         return None
 
 
@@ -97,14 +113,16 @@ def impression_aucs(clicked: Bools, scores: Floats, impression: Ints) -> Floats:
     )
 
 
-def _fit_and_score(trainer: Trainer, problem: TopicProblem, queries: Candidates) -> Floats:
-    method = trainer.fit(problem)
+def _batches(queries: Candidates) -> list[Ints]:
+    return np.array_split(np.arange(len(queries)), -(-len(queries) // _CANDIDATES_AT_ONCE))
+
+
+def _score(trainer: Trainer, method: TopicMethod, queries: Candidates) -> Floats:
     probes = _probes(queries)
     # Alone and in time order first, or a method could remember the later histories and pass.
     alone = [trainer.probabilities(method, queries.take(np.array([probe])))[0] for probe in probes]
-    batches = np.array_split(np.arange(len(queries)), -(-len(queries) // _CANDIDATES_AT_ONCE))
     scores = np.concatenate(
-        [trainer.probabilities(method, queries.take(rows)) for rows in track(batches, "Scoring")]
+        [trainer.probabilities(method, queries.take(rows)) for rows in track(_batches(queries), "Scoring")]
     )
     if not np.allclose(alone, scores[probes], rtol=0, atol=_BATCH_ROUNDING):
         raise trainer.failure(

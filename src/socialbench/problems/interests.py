@@ -14,9 +14,11 @@ from socialbench.problems.splits import Holdout, Split
 class InterestProblem:
     train: Posts
     clusters: int
-    """The number of gold classes among the training posts. Their labels are never given."""
+    """How many to find: by default, as many as the training posts have classes. No label is given."""
     valid: Bools
     holdout: Holdout
+    may_choose: bool = False
+    """Whether the method is to choose their number itself, from two to `clusters`."""
 
     def inner_splits(self) -> list[Split[Self, Posts, None]]:
         return [

@@ -1,6 +1,6 @@
 """The splitting rules. A task and its problems' `inner_splits()` use the same ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, Literal, TypeVar
 
 import numpy as np
@@ -9,7 +9,7 @@ from socialbench.arrays import Bools, Floats, Ints, shuffled
 from socialbench.method import ProblemT, QueriesT
 
 AnswersT = TypeVar("AnswersT")
-Rule = Literal["time", "random", "latest-per-user"]
+Rule = Literal["time", "random", "latest-per-user", "users"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,10 @@ class Holdout:
         """Which rows to hold out. It is none, or never all, if the rows can't be divided by the rule."""
         count = len(time)
         held = np.zeros(count, bool)
+        if self.rule == "users":
+            authors = np.unique(user[user >= 0])
+            chosen = replace(self, rule="random").select(np.zeros(len(authors)), authors)
+            return np.isin(user, authors[chosen])
         if count < 2:
             return held
         size = min(max(round(count * self.share), 1), count - 1)

@@ -91,6 +91,26 @@ class TopicProblem:
         problem = replace(self, impressions=train, earlier=self.earlier.before_any(train))
         return Split(problem, queries, test.clicked, held)
 
+    def keeping(self, rows: Ints) -> Self:
+        """With only these training rows. The others' clicks stay in the histories."""
+        log = self.impressions
+        kept, dropped = log.take(rows), log.take(np.setdiff1d(np.arange(len(log)), rows))
+        return replace(self, impressions=kept, earlier=(self.earlier + dropped.clicks()).before_any(kept))
+
+
+@dataclass(frozen=True, eq=False)
+class Reasons:
+    """What weighed most in each candidate's score. Any list may be empty."""
+
+    clicks: Ragged
+    """Items of the candidate's history, heaviest first."""
+    click_weights: Floats
+    """One for each of `clicks.values`."""
+    item_path: Ragged
+    """Topics, from a root down to one of the item's."""
+    user_path: Ragged
+    """Topics, from a root down to one that the user follows or has clicked."""
+
 
 def _candidates(log: Impressions, moment: Floats, clicks: Clicks, history: int) -> Candidates:
     _, first, impression = np.unique(log.impression, return_index=True, return_inverse=True)
@@ -105,3 +125,7 @@ class TopicMethod(Method[TopicProblem, Candidates]):
     A later candidate's history holds an earlier one's answer, so a run fails if a candidate's score
     changes when it is asked for alone.
     """
+
+    def explain(self, queries: Candidates) -> Reasons | None:
+        """A method that can say why overrides this, and its predictions then hold the reasons."""
+        return None

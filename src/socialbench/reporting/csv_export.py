@@ -1,28 +1,20 @@
 """The leaderboard as CSV."""
 
-import csv
-import io
-import json
 from collections.abc import Iterable
 
 from socialbench.reporting.boards import Board, Row
+from socialbench.spreadsheet import csv_text
 
 _LEADING = (
     "task", "dataset", "simulated", "data", "protocol", "method", "settings", "transductive",
     "metric", "score", "low", "high", "rank", "tied_with_best", "seeds", "seconds",
 )  # fmt: skip
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def leaderboard_csv(boards: Iterable[Board]) -> str:
     """One row for each board's method and settings. A metric that its task lacks is left empty."""
     rows = [_fields(row) for board in boards for row in board.rows]
-    text = io.StringIO()
-    columns = dict.fromkeys([*_LEADING, *(name for row in rows for name in row)])
-    writer = csv.DictWriter(text, list(columns), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows({name: _cell(value) for name, value in row.items()} for row in rows)
-    return text.getvalue()
+    return csv_text(dict.fromkeys([*_LEADING, *(name for row in rows for name in row)]), rows)
 
 
 def _fields(row: Row) -> dict[str, object]:
@@ -48,14 +40,3 @@ def _fields(row: Row) -> dict[str, object]:
         "seconds": row.seconds,
         **row.metrics,
     }
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, bool | dict):
-        return json.dumps(value, ensure_ascii=False)
-    if isinstance(value, float):
-        return round(value, 6)
-    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
-        # Otherwise a spreadsheet would run it as a formula.
-        return f"'{value}"
-    return value

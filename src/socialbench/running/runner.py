@@ -6,26 +6,22 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 from threadpoolctl import threadpool_limits
 
 from socialbench.data.loading import DatasetLike, LoadedDataset, load_dataset
 from socialbench.digests import digest_bytes, digest_class, digest_code, digest_json
-from socialbench.errors import BenchError, DoesNotFitError, InputError
+from socialbench.errors import DoesNotFitError, InputError
 from socialbench.evaluation.experiment import RULES
 from socialbench.evaluation.trainer import Trainer
 from socialbench.machine import hardware, versions, watching_memory
 from socialbench.method import Method
+from socialbench.model_files import unchanged
 from socialbench.notes import taking_notes
-from socialbench.pretrained import locate
 from socialbench.progress import bar
 from socialbench.records import Changed, Digests, NewerRecordError, Record, load_record, save_record
+from socialbench.running.outputs import save_predictions, save_report
 from socialbench.running.plan import Options, Plan
-from socialbench.storage import DEFAULT_RESULTS, atomic_write
-
-PREDICTIONS_FORMAT = 1
+from socialbench.storage import DEFAULT_RESULTS
 
 
 def run(
@@ -76,7 +72,7 @@ class Run:
         return stored if stored and not force else self.execute()
 
     def stored(self) -> Record | None:
-        """The stored record, if its predictions are intact and nothing that it depends on has changed."""
+        """The stored record, if its files are intact and nothing that it depends on has changed."""
         try:
             record = load_record(self.record_path)
             predictions = digest_bytes(self.predictions_path.read_bytes())
@@ -90,7 +86,9 @@ class Run:
             and record.settings == self.plan.settings.model_dump(mode="json")
             and record.protocol == self.protocol.model_dump(mode="json")
             and record.versions == versions(self.plan.extra)
-            and _still_the_same(record.models)
+            and unchanged(record.models)
+            # People open these and save them again, which must not cost them a run or their notes.
+            and all(Path(report).is_file() for report in record.reports.values())
         )
         return record.model_copy(update={"cached": True}) if current else None
 
@@ -113,7 +111,10 @@ class Run:
                     f"{self.corpus.name} does not have."
                 )
             evaluation = experiment.evaluate(experiment.predict(trainer))
-        predictions = self._save_predictions(evaluation.predictions)
+        predictions = save_predictions(evaluation.predictions, self.corpus.simulated, self.predictions_path)
+        paths = {name: self.record_path.with_suffix(f".{name}.csv") for name in evaluation.reports}
+        for name, path in paths.items():
+            save_report(evaluation.reports[name], path)
         record = Record(
             task=plan.task_name,
             dataset=self.corpus.name,
@@ -135,6 +136,7 @@ class Run:
             harness_seconds=round(time.perf_counter() - start - trainer.seconds, 3),
             peak_memory_mb=peak_memory(),
             predictions=str(self.predictions_path),
+            reports={name: str(path) for name, path in paths.items()},
             created=datetime.now(UTC).isoformat(timespec="milliseconds"),
             digests=Digests(**self.digests, split=experiment.split_digest, predictions=predictions),
             models=notes.models,
@@ -145,20 +147,3 @@ class Run:
         )
         save_record(record, self.record_path)
         return record
-
-    def _save_predictions(self, predictions: pd.DataFrame) -> str:
-        marks = {
-            "socialbench.format": str(PREDICTIONS_FORMAT),
-            "socialbench.simulated": str(self.corpus.simulated).lower(),
-        }
-        table = pa.Table.from_pandas(predictions, preserve_index=False).replace_schema_metadata(marks)
-        with atomic_write(self.predictions_path) as scratch:
-            pq.write_table(table, scratch)
-            return digest_bytes(scratch.read_bytes())
-
-
-def _still_the_same(models: dict[str, str]) -> bool:
-    try:
-        return all(locate(name).digest == digest for name, digest in models.items())
-    except BenchError:
-        return False

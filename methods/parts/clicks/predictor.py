@@ -1,0 +1,131 @@
+"""The base of the topic methods that are torch models."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Annotated, Generic, Self, TypeVar
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from socialbench.arrays import Bools, Floats, Ints, Ragged, shuffled
+from socialbench.errors import DoesNotFitError
+from socialbench.problems.splits import Split
+from socialbench.problems.topics import Candidates, TopicMethod, TopicProblem
+from socialbench.settings import Search
+
+from ..lists import singly
+from ..neural.devices import computing
+from ..neural.groups import distinct
+from ..neural.training import Batch, Decay, Epochs, Lesson, Patience, Penalty, Rate, TrainingSettings, train
+from .content import Content
+
+_Model = TypeVar("_Model", bound=nn.Module)
+_CANDIDATES_A_PASS = 2048
+_MOST_JUDGED = 100_000
+_RUN = 8
+
+
+class ClickSettings(TrainingSettings):
+    epochs: Epochs = 8
+    batch: Batch = None
+    rate: Rate = 2e-3
+    decay: Decay = 0.8
+    penalty: Penalty = 3.0
+    patience: Patience = 2
+    negatives: Annotated[float, Search(1, 20, log=True)] = Field(default=4, gt=0)
+    """An epoch draws at most this many unclicked candidates for each click. Probabilities are corrected."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """A batch of candidates. It names each item once, so that a model encodes it once."""
+
+    items: Ints
+    item: Ints
+    """Each candidate's position in `items`."""
+    history: Ragged
+    """For each candidate, positions in `items`."""
+    user: Ints
+
+    @classmethod
+    def of(cls, candidates: Candidates, rows: Ints) -> Self:
+        history = candidates.histories.take(candidates.impression[rows])
+        items, (item, history) = distinct(singly(candidates.item[rows]), history)
+        return cls(items, item.values, history, candidates.user[rows])
+
+    def candidates(self, items: Tensor) -> Tensor:
+        """Each candidate's row of a table that has one for each of `self.items`."""
+        return items.index_select(0, torch.from_numpy(self.item).to(items.device))
+
+
+class ClickPredictor(TopicMethod, Generic[_Model]):
+    """Its model is called with a `Shown`, and gives each candidate's log-odds of a click."""
+
+    settings: ClickSettings
+
+    @abstractmethod
+    def builder(self, content: Content) -> Callable[[TopicProblem], _Model]:
+        """What makes a new model, for the problem or for its inner one."""
+
+    def fit(self, problem: TopicProblem) -> None:
+        content = Content(problem.knowledge)
+        if not any(len(own.take(problem.train.item).values) for own in (content.titles, content.item_topics)):
+            raise DoesNotFitError(
+                "the items shown in training have neither a title nor a topic to learn from."
+            )
+        build = self.builder(content)
+        self.model = train(
+            problem, lambda own: self._lesson(build(own), own), _held_out_loss, self.settings, self.seed
+        )
+
+    def score(self, queries: Candidates) -> Floats:
+        with computing(self.settings, self.seed), torch.no_grad():
+            return _logits(self.model, queries).sigmoid().numpy()
+
+    def _lesson(self, model: _Model, problem: TopicProblem) -> Lesson[_Model]:
+        clicks, others = np.flatnonzero(problem.clicked), np.flatnonzero(~problem.clicked)
+        drawn = min(len(others), math.ceil(self.settings.negatives * max(len(clicks), 1)))
+        # With a share of the unclicked rows left out, a click looks that much likelier than it is.
+        surplus = math.log(len(others) / drawn) if drawn else 0.0
+        start = math.log((len(clicks) + 1) / (len(others) + 1))
+        examples, random = np.append(clicks, others), np.random.RandomState(self.seed)
+        model.register_buffer("base_rate", torch.tensor(start))
+
+        def loss(positions: Ints) -> Tensor:
+            rows, clicked = examples[positions], positions < len(clicks)
+            if surplus:
+                rows[~clicked] = _draw_in_runs(others, int((~clicked).sum()), random)
+            return _loss(model(Shown.of(problem.train, rows)) + start + surplus, clicked)
+
+        return Lesson(model, len(clicks) + drawn, loss)
+
+
+def _draw_in_runs(rows: Ints, count: int, random: np.random.RandomState) -> Ints:
+    """Every row is as likely. Neighbours in the log share a history, so a batch has fewer items to encode."""
+    starts = random.randint(len(rows), size=(count // _RUN + 1, 1))
+    return rows.take((starts + np.arange(_RUN)).ravel()[:count], mode="wrap")
+
+
+def passes(candidates: Candidates) -> Iterator[Shown]:
+    for rows in np.split(
+        np.arange(len(candidates)), range(_CANDIDATES_A_PASS, len(candidates), _CANDIDATES_A_PASS)
+    ):
+        yield Shown.of(candidates, rows)
+
+
+def _logits(model: nn.Module, candidates: Candidates) -> Tensor:
+    logits = torch.cat([model(shown) for shown in passes(candidates)]) + model.get_buffer("base_rate")
+    return logits.cpu().double()
+
+
+def _loss(logits: Tensor, clicked: Bools) -> Tensor:
+    return nn.functional.binary_cross_entropy_with_logits(logits, logits.new_tensor(clicked))
+
+
+def _held_out_loss(model: nn.Module, split: Split[TopicProblem, Candidates, Bools]) -> float:
+    rows = np.sort(shuffled(len(split.queries), 0)[:_MOST_JUDGED])
+    return float(_loss(_logits(model, split.queries.take(rows)), split.answers[rows]))

@@ -1,0 +1,84 @@
+"""Word vectors that start from a pretrained table, and go on learning."""
+
+from typing import Annotated, Self
+
+import numpy as np
+import torch
+from pydantic import Field, model_validator
+from torch import Tensor, nn
+
+from socialbench.arrays import Floats, Ints, Texts
+from socialbench.settings import Search
+
+from ..encoders.defaults import SENTENCES
+from ..encoders.frozen import TextEncoder
+from ..post_encoder import PostEncoderSettings
+from ..word_file import read_word_vectors
+from .devices import computing
+
+_SPREAD = 0.5
+
+Dimensions = Annotated[
+    int,
+    Search(32, 300, log=True),
+    Field(
+        ge=1, le=4096, description="The length of a word vector. Longer pretrained ones are reduced by PCA."
+    ),
+]
+
+
+class WordTableSettings(PostEncoderSettings):
+    word_vectors: str = Field(default="encoder", min_length=1)
+    """Where word vectors start: encoder, for the text encoder's vector of each word alone; learnt, for
+    nothing; or a file in word2vec's text format, or its binary one if it is named .bin."""
+    dimensions: Dimensions = 200
+
+    @model_validator(mode="after")
+    def _encoder_is_used(self) -> Self:
+        if self.text_encoder and self.word_vectors != "encoder":
+            raise ValueError("text_encoder needs word_vectors=encoder")
+        return self
+
+
+def pretrained_vectors(words: list[str], texts: Texts, settings: WordTableSettings) -> Floats:
+    """Words by features, with zeros for a word that the source lacks. `texts` tell the language."""
+    if settings.word_vectors == "learnt" or not words:
+        return np.zeros((len(words), 1), np.float32)
+    if settings.word_vectors != "encoder":
+        return read_word_vectors(settings.word_vectors, words)
+    with computing(settings, 0):
+        return TextEncoder(*settings.encoder_for(texts, SENTENCES)).encode(words)
+
+
+class WordTable(nn.Module):
+    """A fixed start plus a learnt change, so the penalty leaves a word that training lacks as it started."""
+
+    start: Tensor
+
+    def __init__(self, pretrained: Floats, trained_words: Ints, dimensions: int) -> None:
+        super().__init__()
+        self.width = dimensions
+        vectors, known = torch.from_numpy(pretrained), np.asarray(pretrained.any(axis=1))
+        start, basis = torch.zeros(len(vectors), dimensions), trained_words[known[trained_words]]
+        if len(basis):
+            rows = np.flatnonzero(known)
+            start[rows] = reduced(vectors[rows], dimensions, vectors[basis])
+        self.register_buffer("start", start, persistent=False)
+        unknown = torch.from_numpy(trained_words[~known[trained_words]])
+        change = torch.zeros_like(start).index_copy(0, unknown, 0.1 * torch.randn(len(unknown), dimensions))
+        self.change = nn.Parameter(change)
+
+    def forward(self, words: Ints) -> Tensor:
+        rows = torch.from_numpy(words).to(self.start.device)
+        return self.start.index_select(0, rows) + self.change.index_select(0, rows)
+
+
+def reduced(vectors: Tensor, dimensions: int, basis: Tensor) -> Tensor:
+    """`vectors` on the principal axes of `basis`, at a standard spread."""
+    mean = basis.mean(dim=0)
+    centred = basis - mean
+    axes = torch.linalg.eigh(centred.T @ centred).eigenvectors.flip(1)[:, :dimensions]
+    # An axis's sign is arbitrary, and would differ between machines.
+    axes = axes * axes.gather(0, axes.abs().argmax(dim=0, keepdim=True)).sign()
+    scale = _SPREAD / (centred @ axes).square().mean().sqrt().clamp(min=1e-6)
+    return nn.functional.pad((vectors - mean) @ axes * scale, (0, dimensions - axes.shape[1]))

@@ -1,0 +1,187 @@
+from collections.abc import Callable
+from typing import Annotated, NamedTuple, Self
+
+import numpy as np
+import torch
+from pydantic import Field, model_validator
+from scipy.sparse import csr_array, eye_array, vstack
+from torch import Tensor, nn
+
+from socialbench.arrays import Ints, Ragged, Sparse
+from socialbench.problems.topics import Candidates, Reasons, TopicProblem
+from socialbench.settings import Search
+
+from ..parts.clicks.content import Content
+from ..parts.clicks.hierarchy import Hierarchy, Pool, Pooled
+from ..parts.clicks.predictor import ClickPredictor, ClickSettings, Shown, passes
+from ..parts.lists import chained, heaviest, joined, ragged
+from ..parts.neural.devices import computing
+from ..parts.neural.groups import Groups, distinct
+from ..parts.neural.training import Dropout
+from ..parts.neural.word_table import WordTable, WordTableSettings, pretrained_vectors
+
+_REASONS = 3
+# Followed topics are few among the clicks, and equation 9 can favour one by no more than e².
+_FOLLOWED_GAIN = 3.0
+
+
+class HknSettings(WordTableSettings, ClickSettings):
+    knowledge: bool = True
+    """Whether topics are read at all. false leaves the titles."""
+    hierarchy: bool = True
+    """Whether a topic is read along its paths from the root. false reads it alone."""
+    paths: Annotated[int, Search(1, 8)] = Field(default=4, ge=1, le=64)
+    """The most paths that are read for a topic."""
+    mark_followed: bool = True
+    """Whether followed topics pass a linear layer, which tells them from clicked ones. The paper has none."""
+    states: Annotated[int, Search(16, 200, log=True)] = Field(default=100, ge=1, le=2048)
+    """The width of the BiGRU in each direction."""
+    hidden: Annotated[int, Search(25, 400, log=True)] = Field(default=50, ge=1, le=4096)
+    """The width of the MLP."""
+    dropout: Dropout = 0.3
+
+    @model_validator(mode="after")
+    def _hierarchy_needs_knowledge(self) -> Self:
+        if not self.knowledge and not self.hierarchy:
+            raise ValueError("knowledge=false leaves no hierarchy to turn off")
+        return self
+
+
+class Match(nn.Module):
+    """The attention of equations 8 and 9: softmax(tanh(w c·h + b)), where c is the candidate."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scale, self.bias = nn.Parameter(torch.ones(())), nn.Parameter(torch.zeros(()))
+
+    def forward(self, lists: Ragged, candidates: Tensor, table: Tensor) -> Pooled:
+        groups = Groups(lists, table.device)
+        dots = groups.dots(candidates, table) / table.shape[1] ** 0.5
+        weights = groups.softmax((self.scale * dots + self.bias).tanh())
+        return Pooled(groups.sum(table, weights), weights)
+
+
+class Known(NamedTuple):
+    """The knowledge side of a batch."""
+
+    topics: Ints
+    by_path: Pooled
+    item_topics: Ragged
+    """For each item, positions in `topics`."""
+    by_topic: Pooled
+    sources: Ragged
+    """For each candidate: its history's positions in the items, then its user's in `topics`, past those."""
+    by_source: Pooled
+    candidates: Tensor
+
+
+class Network(nn.Module):
+    def __init__(self, content: Content, words: WordTable, settings: HknSettings) -> None:
+        super().__init__()
+        self._content, self.words, width = content, words, words.width
+        self.over_title, self.over_titles = Pool(width), Match()
+        self.has_knowledge = settings.knowledge
+        if settings.knowledge:
+            self.hierarchy = Hierarchy(content, words, settings.states, settings.paths * settings.hierarchy)
+            size = self.hierarchy.width
+            self.over_topics, self.over_sources = Pool(size), Match()
+            self.mark = nn.Linear(size, size) if settings.mark_followed else None
+            width += size
+        self.click = nn.Sequential(
+            nn.Linear(2 * width, settings.hidden),
+            nn.ReLU(),
+            nn.Dropout(settings.dropout),
+            nn.Linear(settings.hidden, 1),
+        )
+
+    def forward(self, shown: Shown) -> Tensor:
+        title, clicked = self.titles(shown)
+        parts = [title, clicked.vectors]
+        if self.has_knowledge:
+            known = self.knowledge(shown)
+            parts += [known.candidates, known.by_source.vectors]
+        logits: Tensor = self.click(torch.cat(parts, dim=1))[:, 0]
+        return logits
+
+    def titles(self, shown: Shown) -> tuple[Tensor, Pooled]:
+        """Equations 5 and 8: each candidate's title, and its attention over the clicked titles."""
+        words, (titles,) = distinct(self._content.titles.take(shown.items))
+        items = self.over_title(titles, self.words(words)).vectors
+        candidates = shown.candidates(items)
+        return candidates, self.over_titles(shown.history, candidates, items)
+
+    def knowledge(self, shown: Shown) -> Known:
+        """Equations 6 and 9."""
+        content = self._content
+        topics, (item_topics, followed) = distinct(
+            content.item_topics.take(shown.items), content.followed.take(shown.user)
+        )
+        by_path = self.hierarchy(topics)
+        by_topic = self.over_topics(item_topics, by_path.vectors)
+        marked = _FOLLOWED_GAIN * self.mark(by_path.vectors) if self.mark else by_path.vectors
+        sources, candidates = (
+            joined(shown.history, followed, len(shown.items)),
+            shown.candidates(by_topic.vectors),
+        )
+        by_source = self.over_sources(sources, candidates, torch.cat([by_topic.vectors, marked]))
+        return Known(topics, by_path, item_topics, by_topic, sources, by_source, candidates)
+
+    def reasons(self, shown: Shown) -> Reasons:
+        """A click's weight is its attention by title, averaged with that by knowledge."""
+        items = len(shown.items)
+        clicks = _matrix(shown.history, self.titles(shown)[1], items)
+        item_path = user_path = ragged([()] * len(shown.item))
+        if self.has_knowledge:
+            known = self.knowledge(shown)
+            of_items = _matrix(known.item_topics, known.by_topic, len(known.topics))
+            sources = _matrix(known.sources, known.by_source, items + len(known.topics))
+            clicks = csr_array((clicks + sources[:, :items]) / 2)
+            paths = _matrix(self.hierarchy.paths.take(known.topics), known.by_path, len(self.hierarchy.steps))
+            of_users = sources @ vstack([of_items, eye_array(len(known.topics))])
+            item_path, user_path = (self._best_path(own, paths) for own in (of_items[shown.item], of_users))
+        top, weights = heaviest(clicks, _REASONS)
+        return Reasons(Ragged(shown.items[top.values], top.offsets), weights, item_path, user_path)
+
+    def _best_path(self, topics: Sparse, paths: Sparse) -> Ragged:
+        """For each row, the heaviest path to its heaviest topic."""
+        topic = heaviest(topics, 1)[0]
+        steps = self.hierarchy.steps.take(heaviest(paths, 1)[0].values[topic.values])
+        return Ragged(steps.values, steps.offsets[topic.offsets])
+
+
+def _matrix(lists: Ragged, pooled: Pooled, width: int) -> Sparse:
+    """Lists by values: the weights, summed where a list repeats a value."""
+    return csr_array((pooled.weights.cpu().numpy(), (lists.owners, lists.values)), (len(lists), width))
+
+
+class Hkn(ClickPredictor[Network]):
+    """The hierarchical knowledge network. A BiGRU reads each topic along its paths from the root. An item is
+    its title and its topics, each pooled by attention. The candidate attends over the user's clicked titles,
+    and over their clicked and followed topics, and an MLP judges the pair. Predictions say what weighed most.
+
+    Departures: the source has lost equations 1 to 4 and 6, so all pooling has the form of its equation 5.
+    Paths are pooled too, since a topic may have several. mark_followed is ours. The paper has Tencent's word
+    vectors, and optimiser=sgd rate=0.001 decay=1 batch=32 epochs=500 penalty=0.
+    """
+
+    settings: HknSettings
+    citation = (
+        "Shi, Hu, Feng, Zhang, Yu, Liu and Cheng 2021. A Hierarchical Knowledge Based Topic Recommendation "
+        "Method in Public Opinion Scenario. doi:10.7544/issn1000-1239.2021.20190749."
+    )
+
+    def builder(self, content: Content) -> Callable[[TopicProblem], Network]:
+        settings, vectors = self.settings, pretrained_vectors(content.words, content.texts, self.settings)
+        return lambda problem: Network(
+            content, WordTable(vectors, content.trained_words(problem), settings.dimensions), settings
+        )
+
+    def explain(self, queries: Candidates) -> Reasons:
+        with computing(self.settings, self.seed), torch.no_grad():
+            parts = [self.model.reasons(shown) for shown in passes(queries)]
+        return Reasons(
+            chained([part.clicks for part in parts]),
+            np.concatenate([part.click_weights for part in parts]),
+            chained([part.item_path for part in parts]),
+            chained([part.user_path for part in parts]),
+        )

@@ -1,0 +1,1 @@
+"""From the formats that users bring to a folder of tables."""

@@ -1,0 +1,184 @@
+"""MIND (Wu et al. 2020): `news.tsv` and `behaviors.tsv`, in one folder or in one for each part."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from socialbench.corpus.cleaning import Origin
+from socialbench.corpus.delimited import unwrap
+from socialbench.errors import InputError
+from socialbench.importing.lines import numbered_lines
+from socialbench.importing.tables import Tables
+from socialbench.progress import bar
+
+_NEWS, _BEHAVIOURS = "news.tsv", "behaviors.tsv"
+_PART = re.compile(r"(?i)(?<![a-z])(?:mind[a-z]*?)?(train|dev|valid|test)")
+_CLICKED = {"1": True, "0": False}
+_IMPRESSION_COLUMNS = ("user_id", "item_id", "clicked", "impression_id", "time", "split")
+_ROWS_AT_ONCE = 200_000
+# Times are whole seconds, so this is before the impression and after every earlier one.
+_JUST_BEFORE = 0.5
+
+
+def read_mind(source: Path, encoding: str, tables: Tables) -> None:
+    parts = _parts(source)
+    items = _read_news([folder / _NEWS for folder in parts.values()], encoding, tables)
+    splits, past = _splits(parts, encoding), _Past()
+    with bar("Importing"):
+        for name, folder in parts.items():
+            rows: list[tuple[Any, ...]] = []
+            for own in _impressions(folder / _BEHAVIOURS, encoding, items):
+                past.note(own)
+                name_in_corpus = f"{name}-{own.name}" if name else own.name
+                rows += [(own.user, *shown, name_in_corpus, own.time, splits[name]) for shown in own.shown]
+                if len(rows) >= _ROWS_AT_ONCE:
+                    tables.append("impressions", _IMPRESSION_COLUMNS, rows)
+                    rows = []
+            tables.append("impressions", _IMPRESSION_COLUMNS, rows)
+        for rows in past.rows():
+            tables.append("history", ("user_id", "item_id", "time"), rows)
+
+
+def _parts(source: Path) -> dict[str, Path]:
+    """Folders by train, dev and test; or a single one, by ""."""
+    folders = [path.parent for path in sorted([*source.glob(_BEHAVIOURS), *source.glob(f"*/{_BEHAVIOURS}")])]
+    if not folders:
+        raise InputError(
+            f"{source} has no {_BEHAVIOURS}, nor has a folder in it. Unpack MIND's zip files there."
+        )
+    if len(folders) == 1:
+        return {"": folders[0]}
+    parts: dict[str, Path] = {}
+    for folder in folders:
+        named = _PART.findall(folder.name) if folder != source else []
+        part = named[-1].lower().replace("valid", "dev") if named else ""
+        if not part or parts.setdefault(part, folder) != folder:
+            raise InputError(
+                f"{folder} is not the one train, dev or test part of {source}. Keep one folder for each, "
+                "named like MINDsmall_train."
+            )
+    if "train" not in parts:
+        raise InputError(f"{source} has several parts, and none is named like MINDsmall_train.")
+    return {part: parts[part] for part in ("train", "dev", "test") if part in parts}
+
+
+def _splits(parts: dict[str, Path], encoding: str) -> dict[str, str]:
+    """MIND keeps its test's clicks secret, so dev is the test unless that part does have them."""
+    splits = {"": "", "train": "train", "dev": "test", "test": "test"}
+    if "test" in parts:
+        first = next(numbered_lines(parts["test"] / _BEHAVIOURS, encoding), (0, ""))[1]
+        if re.search(r"-[01]\W*$", first):
+            splits["dev"] = "valid"
+    return splits
+
+
+def _fields(path: Path, encoding: str, least: int, most: int) -> Iterator[tuple[int, list[str]]]:
+    number = 0
+    for number, line in numbered_lines(path, encoding):
+        fields = [unwrap(cell).strip() for cell in line.split("\t")]
+        if len(fields) < least or any(fields[most:]):
+            cause = f"{len(fields)} fields where MIND has {most}, separated by tabs"
+            raise Origin(str(path), "line").error(number, cause)
+        yield number, fields
+    if not number:
+        raise InputError(f"{path} is empty.")
+
+
+def _read_news(paths: list[Path], encoding: str, tables: Tables) -> set[str]:
+    items: dict[str, tuple[str, tuple[str, ...]]] = {}
+    topics: dict[str, tuple[str, str]] = {}
+    for path in paths:
+        for number, (item, category, subcategory, title, *_) in _fields(path, encoding, 4, 8):
+            # Subcategories of different categories share names.
+            leaf = f"{category}/{subcategory}" if subcategory else category
+            topics |= {
+                category: (category, ""),
+                leaf: (subcategory, category) if subcategory else (category, ""),
+            }
+            described = title, (leaf,) if leaf else ()
+            if not item or items.setdefault(item, described) != described:
+                cause = (
+                    f"news {item!r} is listed before with another title or category" if item else "no news id"
+                )
+                raise Origin(str(path), "line").error(number, cause)
+    topics.pop("", None)
+    tables.append("topics", ("topic_id", "name", "parent_id"), [(key, *own) for key, own in topics.items()])
+    tables.append("items", ("item_id", "title", "topics"), [(key, *own) for key, own in items.items()])
+    return set(items)
+
+
+@dataclass(frozen=True)
+class _Impression:
+    name: str
+    user: str
+    time: float
+    history: str
+    shown: list[tuple[str, bool | None]]
+
+
+def _impressions(path: Path, encoding: str, items: set[str]) -> Iterator[_Impression]:
+    origin, lines = Origin(str(path), "line"), dict[str, int]()
+    for number, (name, user, time, history, candidates, *_) in _fields(path, encoding, 5, 5):
+        try:
+            if not (name and user and candidates):
+                raise ValueError("the impression's id, user or candidates are empty")
+            if lines.setdefault(name, number) != number:
+                raise ValueError(f"impression {name!r} is also on line {lines[name]}")
+            found = _Impression(name, user, _seconds(time), history, list(map(_shown, candidates.split())))
+            if unknown := {*history.split(), *(item for item, _ in found.shown)} - items:
+                raise ValueError(f"news {min(unknown)[:60]!r} is not in {_NEWS}")
+        except ValueError as cause:
+            raise origin.error(number, str(cause)) from None
+        yield found
+
+
+def _shown(candidate: str) -> tuple[str, bool | None]:
+    item, _, mark = candidate.rpartition("-")
+    return (item, _CLICKED[mark]) if mark in _CLICKED else (candidate, None)
+
+
+@lru_cache(maxsize=1024)
+def _seconds(text: str) -> float:
+    try:
+        return datetime.strptime(text, "%m/%d/%Y %I:%M:%S %p").replace(tzinfo=UTC).timestamp()
+    except ValueError:
+        raise ValueError(f"time {text[:60]!r} is not written like 11/9/2019 6:42:51 PM") from None
+
+
+@dataclass
+class _Past:
+    """MIND repeats a user's history with every impression, and gives it no times."""
+
+    listed: dict[tuple[str, str], float] = field(default_factory=dict)
+    """When each user's history, as written, was first given."""
+    clicked: dict[tuple[str, str], float] = field(default_factory=dict)
+    """When each user first clicked each item in an impression."""
+
+    def note(self, impression: _Impression) -> None:
+        user, time = impression.user, impression.time
+        self.listed[user, impression.history] = min(time, self.listed.get((user, impression.history), time))
+        for item in (item for item, clicked in impression.shown if clicked):
+            self.clicked[user, item] = min(time, self.clicked.get((user, item), time))
+
+    def rows(self) -> Iterator[list[tuple[Any, ...]]]:
+        """Each click is dated by the first history that has it, so no earlier impression can see it."""
+        rows: list[tuple[Any, ...]] = []
+        last_user, known = "", set[str]()
+        for user, time, history in sorted((user, time, own) for (user, own), time in self.listed.items()):
+            if user != last_user:
+                last_user, known = user, set()
+            new = [item for item in history.split() if item not in known]
+            known.update(new)
+            rows += [
+                (user, item, time - _JUST_BEFORE)
+                for item in new
+                if self.clicked.get((user, item), time) >= time
+            ]
+            if len(rows) >= _ROWS_AT_ONCE:
+                yield rows
+                rows = []
+        yield rows

@@ -1,0 +1,177 @@
+"""The click models as users run them: planted hierarchies, odd knowledge, reasons, word vectors, filters."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from gensim.models import KeyedVectors
+from socialbench.methods.parts.word_file import read_word_vectors
+
+import socialbench
+from helpers import predictions_of, prepare, with_tables
+from socialbench import Corpus, InputError, registry
+
+SMALL = {"word_vectors": "learnt", "dimensions": 16, "states": 8, "hidden": 16, "rate": 0.02, "penalty": 0.1}
+MODELS = [entry for entry in registry.methods("topics") if entry.extra]
+each_model = pytest.mark.parametrize("entry", MODELS, ids=lambda entry: entry.name)
+
+
+def planted():
+    """Each user follows a leaf and clicks under its root. No leaf has two items or followers, and titles say
+    nothing, so only an ancestor links the test to the training part.
+    """
+    topics, items, followed, shown = [("r0", "north", ""), ("r1", "south", "")], [], [], []
+    for user in range(600):
+        for name, root in ((f"f{user}", user % 2), (f"a{user}", 0), (f"b{user}", 1)):
+            topics.append((name, name, f"r{root}"))
+            items.append((name, "story", name))
+        followed.append((user, f"f{user}"))
+        shown += [(user, f"a{user}", user % 2 == 0, user), (user, f"b{user}", user % 2 == 1, user)]
+    return Corpus(
+        topics=pd.DataFrame(topics, columns=["topic_id", "name", "parent_id"]),
+        items=pd.DataFrame(items, columns=["item_id", "title", "topics"]),
+        user_topics=pd.DataFrame(followed, columns=["user_id", "topic_id"]),
+        impressions=pd.DataFrame(shown, columns=["user_id", "item_id", "clicked", "time"]),
+    )
+
+
+def test_only_the_hierarchy_finds_a_signal_that_only_ancestors_carry():
+    whole, flat, bare = (
+        socialbench.run("topic-rec", "hkn", planted(), settings=SMALL | own)
+        for own in ({}, {"hierarchy": False}, {"knowledge": False})
+    )
+    assert whole.score > 0.95
+    assert max(flat.score, bare.score) < 0.62
+    for row in predictions_of(whole).itertuples():
+        assert list(row.item_path) == [f"r{'ab'.index(row.item_id[0])}", row.item_id]
+        assert list(row.user_path) == [f"r{int(row.user_id) % 2}", f"f{row.user_id}"]
+    assert set(predictions_of(flat).item_path.map(len)) == {1}
+    assert set(predictions_of(bare).item_path.map(len)) == {0}
+
+
+def test_the_reasons_are_the_heaviest_clicks_of_the_candidates_own_history(demo):
+    record, experiment = (
+        socialbench.run("topic-rec", "hkn", settings=SMALL | {"epochs": 2}),
+        prepare("topic-rec", demo),
+    )
+    queries, edges = (
+        experiment.queries,
+        set(zip(demo.column("topics", "parent_id"), demo.column("topics", "topic_id"), strict=True)),
+    )
+    for row, impression in zip(predictions_of(record).itertuples(), queries.impression, strict=True):
+        history, weights = (
+            set(experiment.item_ids[queries.histories[impression]]),
+            list(row.top_click_weights),
+        )
+        assert set(row.top_clicks) <= history
+        assert len(set(row.top_clicks)) == len(weights) == min(len(history), 3)
+        assert weights == sorted(weights, reverse=True)
+        assert set(zip(["", *row.user_path], row.user_path, strict=False)) <= edges
+
+
+def odd_knowledge():
+    topics = [("a", "sport", ""), ("b", "", ""), ("c", "golf", "a"), ("c", "golf", "b"), ("orphan", "!", "")]
+    items = [("1", "open final", "c"), ("2", "", "orphan|c"), ("3", "no topic", "")]
+    shown = [(f"u{n % 7}", item, n % 4 == int(item) - 1, n) for n in range(30) for item in "1234"]
+    return {
+        "topics": pd.DataFrame(topics, columns=["topic_id", "name", "parent_id"]),
+        "items": pd.DataFrame(items, columns=["item_id", "title", "topics"]),
+        "user_topics": pd.DataFrame({"user_id": ["u1"], "topic_id": ["b"]}),
+        "impressions": pd.DataFrame(
+            [*shown, ("new", "3", True, 99)], columns=["user_id", "item_id", "clicked", "time"]
+        ),
+    }
+
+
+def briefly(entry, corpus, **protocol):
+    settings = {"epochs": 2} | ({"word_vectors": "learnt"} if entry.name in ("hkn", "dkn") else {})
+    return predictions_of(
+        socialbench.run("topic-rec", entry.name, corpus, settings=settings, protocol=protocol)
+    )
+
+
+@each_model
+@pytest.mark.parametrize("history", [100, 0])
+def test_several_parents_orphans_and_missing_inputs_are_scored(entry, history):
+    scores = briefly(entry, Corpus(**odd_knowledge()), history=history).set_index("user_id").score
+    assert 0 < scores["new"] < 1
+    assert scores.nunique() > 1
+
+
+@each_model
+def test_titles_or_topics_are_enough_but_one_is_needed(entry):
+    items, impressions = (odd_knowledge()[name] for name in ("items", "impressions"))
+    for own in (items.assign(topics=""), items.assign(title="")):
+        assert briefly(entry, Corpus(items=own, impressions=impressions)).score.nunique() > 1
+    with pytest.raises(socialbench.DoesNotFitError, match="neither a title nor a topic"):
+        briefly(entry, Corpus(impressions=impressions))
+
+
+@pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.vec.gz", "windows.txt"])
+def test_word_vectors_come_from_any_word2vec_file(name):
+    table = KeyedVectors(2)
+    table.add_vectors(["Golf", "golf", "貓", "unused"], np.arange(8.0).reshape(4, 2) + 1)
+    table.save_word2vec_format(name, binary=name == "v.bin")
+    if name == "windows.txt":
+        Path(name).write_bytes(
+            Path(name).read_text(encoding="utf-8").replace("\n", "\r\n").encode("utf-8-sig")
+        )
+    assert read_word_vectors(name, ["猫", "absent", "golf"]).tolist() == [[5, 6], [0, 0], [1, 2]]
+
+
+def test_a_run_is_repeated_when_its_word_vectors_change():
+    def run():
+        return socialbench.run(
+            "topic-rec", "hkn", Corpus(**odd_knowledge()), settings={"word_vectors": "v.txt", "epochs": 1}
+        )
+
+    Path("v.txt").write_text("3 2\ngolf 1 0\nopen 0 1\nfinal 1 1\n")
+    first = run()
+    assert run().cached
+    Path("v.txt").write_text("3 2\ngolf 1 0\nopen 0 1\nfinal 5 -1\n")
+    assert run().digests.predictions != first.digests.predictions
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (None, "v.txt is not a file"),
+        ("golf 1 0\n", "not in word2vec's format"),
+        ("2 2\ngolf 1 0\n", "not in word2vec's format"),
+        ("1 2\nother 1 0\n", "none of the 1 words"),
+        ("1 2\ngolf nan 0\n", "not finite"),
+    ],
+)
+def test_bad_word_vectors_are_refused(content, message):
+    if content:
+        Path("v.txt").write_text(content)
+    with pytest.raises(InputError, match=message):
+        read_word_vectors("v.txt", ["golf"])
+
+
+def test_the_papers_filters_drop_rows_and_leave_their_clicks_in_the_histories(demo):
+    items = demo.tables["items"]
+    items["title"] = ["one", "one two three four five"] * (len(items) // 2)
+    corpus = with_tables(demo, items=items)
+    whole = prepare("topic-rec", corpus)
+    filtered = prepare(
+        "topic-rec", corpus, min_history=3, min_followed=2, min_title_words=2, max_title_words=3
+    )
+    knowledge = filtered.problem.knowledge
+    assert set(knowledge.titles) == {"one", "one two three"}
+
+    def rows(candidates):
+        histories = (candidates.histories[own].tolist() for own in candidates.impression)
+        return list(zip(candidates.user, candidates.item, histories, strict=True))
+
+    for kept, every in ((filtered.problem.train, whole.problem.train), (filtered.queries, whole.queries)):
+        assert 0 < len(kept) < len(every)
+        assert rows(kept) == [
+            (user, item, history)
+            for user, item, history in rows(every)
+            if len(history) >= 3 and knowledge.followed[[user]].nnz >= 2 and knowledge.titles[item] != "one"
+        ]
+    assert filtered.rows.ids["item_id"].tolist() == filtered.item_ids[filtered.queries.item].tolist()
+    with pytest.raises(InputError, match="min_followed=5 leaves no candidate"):
+        prepare("topic-rec", corpus, min_followed=5)
