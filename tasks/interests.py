@@ -47,9 +47,6 @@ class InterestProtocol(PostCleaning, ShareProtocol):
             raise ValueError("most_clusters needs clusters=silhouette")
         return self
 
-    def is_changed(self, option: str) -> bool:
-        return bool(getattr(self, option) != type(self).model_fields[option].default)
-
 
 class Interests(Task):
     """Cluster posts without their labels, and compare the clusters with the category column.

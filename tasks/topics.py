@@ -21,6 +21,8 @@ from .splitting import HoldoutProtocol, divide_rows
 
 _IMPRESSION_SEED = 3
 _MOST_REPEATED = 0.8
+# Clicks without a time are only assumed to come first, so they are trusted less, given enough clicks to tell.
+_MOST_REPEATED_UNTIMED, _ENOUGH_CLICKS = 0.25, 30
 
 
 class TopicProtocol(ClickFilters, HoldoutProtocol):
@@ -129,16 +131,19 @@ def _earlier_clicks(corpus: Corpus, users: Numbering, items: Numbering) -> Click
 def _refuse_answers_in_history(earlier: Clicks, test: Impressions, items: int) -> None:
     """People do click an item again, but not nearly every time, and not only where it is the right answer."""
     first = pd.Series(earlier.moment).groupby(earlier.user * items + earlier.item).min()
-    known = first.reindex(test.user * items + test.item).to_numpy() < test.moment
-    clicked, passed_over = (
-        divide(known @ test.clicked.astype(int), test.clicked.sum()),
-        divide(known @ (~test.clicked).astype(int), (~test.clicked).sum()),
-    )
-    if clicked - passed_over > _MOST_REPEATED:
-        raise InputError(
-            f"history already holds {clicked:.0%} of the held-out clicks, which gives their answers away. "
-            "Keep in it only clicks that are not in impressions, or give each its own time."
+    since = first.reindex(test.user * items + test.item).to_numpy()
+    limits = [(since < test.moment, _MOST_REPEATED)]
+    if test.clicked.sum() >= _ENOUGH_CLICKS:
+        limits.append((since == -np.inf, _MOST_REPEATED_UNTIMED))
+    for known, most in limits:
+        clicked, passed_over = (
+            divide(known[rows].sum(), rows.sum()) for rows in (test.clicked, ~test.clicked)
         )
+        if clicked - passed_over > most:
+            raise InputError(
+                f"history already holds {clicked:.0%} of the held-out clicks, which gives their answers "
+                "away. Keep in it only clicks that are not in impressions, or give each its own time."
+            )
 
 
 def _knowledge(corpus: Corpus, users: Numbering, items: Numbering, topics: Numbering) -> Knowledge:

@@ -37,7 +37,7 @@ def imported(source, **options):
 
 def test_the_command_makes_a_corpus_that_runs(bench):
     part("mind/MINDsmall_train")
-    part("mind/MINDsmall_dev", DEV)
+    part("mind/MINDsmall_dev/MINDsmall_dev", DEV)
     done = bench("data", "import", "mind", "--format", "mind", "--output", "corpus")
     assert done.out == "corpus is ready: 5 topics, 4 items, 8 impressions, 3 history\n"
     tables = socialbench.read_corpus("corpus").tables
@@ -101,7 +101,11 @@ def test_files_as_people_save_them_give_the_same_corpus_however_they_are_parted(
         ({"behaviours": TRAIN + DEV}, "line 4: impression '1' is also on line 1"),
         ({"behaviours": "\n"}, "behaviors.tsv is empty"),
         ({"behaviours": TRAIN + "x" * 2000}, "line 4: longer than 1,000"),
-        ({"news": NEWS + "N1\tsports\tnews\tOther\n"}, "news.tsv, line 5: news 'N1' is listed before"),
+        ({"news": NEWS.replace("\tgolf", "")}, "news.tsv, line 3: 7 fields"),
+        (
+            {"news": NEWS + "N1\tsports\tnews\tOther\t\t\t[]\t[]\n"},
+            "news.tsv, line 5: news 'N1' is listed before",
+        ),
         ({"news": "\n\n" + NEWS, "save": lambda text: text.encode("cp1252")}, "line 3: not utf-8 text"),
     ],
 )
@@ -116,10 +120,14 @@ def test_bad_files_are_named_and_leave_nothing(files, message, monkeypatch):
 def test_nothing_is_overwritten_or_guessed(bench):
     part("mind/one")
     part("mind/two")
+    part("zipped/train")
+    Path("zipped/MINDsmall_dev.zip").touch()
+    Path("empty").mkdir()
     for source, output, style, message in [
         ("mind/one", "mind/two", "mind", "exists already"),
         ("mind", "out", "mind", "named like MINDsmall_train"),
-        (".", "out", "mind", "has no behaviors.tsv"),
+        ("empty", "out", "mind", "has no behaviors.tsv"),
+        ("zipped", "out", "mind", "MINDsmall_dev.zip gives no behaviors.tsv"),
         ("mind/one", "out", "mnd", "mind"),
     ]:
         done = bench("data", "import", source, "--format", style, "--output", output)

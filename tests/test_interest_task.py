@@ -14,7 +14,11 @@ PETS, MONEY = "kitten puppy 小猫", "loan bank tax"
 
 
 def posts():
-    rows = [("=1+1", PETS, "pets")] * 6 + [("=1+1", MONEY, "money")] * 2 + [("=1+1", "", "pets")] * 4
+    rows = (
+        [("=1+1", PETS, "pets")] * 6
+        + [("=1+1", MONEY, "money")] * 2
+        + [("=1+1", text, "pets") for text in ("", "the", "quasar", "nebula")]
+    )
     return pd.DataFrame(
         rows + [("007", MONEY, "money")] * 7 + [("", PETS, "pets")], columns=["user_id", "text", "category"]
     )

@@ -120,6 +120,12 @@ def test_empty_posts_unknown_words_and_too_many_clusters_give_a_repeatable_answe
 
 
 @each_method
+def test_an_empty_cluster_has_no_words(entry):
+    record = run(entry, ["kitten puppy", "loan bank"] * 15, list("abcde") * 6)
+    assert sum(bool(own["words"]) for own in record.aggregates["clusters"]) == 2
+
+
+@each_method
 def test_posts_without_a_shared_word_are_refused(entry):
     with pytest.raises(DoesNotFitError, match="no word, stop words aside, is in min_posts=2"):
         run(entry, [f"the zq{number}x" for number in range(20)], ["a", "b"] * 10)

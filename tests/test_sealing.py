@@ -199,6 +199,8 @@ def test_a_history_table_that_repeats_the_answers_is_refused(demo):
     clicks = impressions[impressions.clicked == 1]
     with pytest.raises(socialbench.InputError, match="100% of the held-out clicks"):
         prepare("topic-rec", with_tables(demo, history=clicks[["user_id", "item_id"]]))
+    with pytest.raises(socialbench.InputError, match=r"3\d% of the held-out clicks"):
+        prepare("topic-rec", with_tables(demo, history=clicks[["user_id", "item_id"]][::3]))
     assert prepare("topic-rec", with_tables(demo, history=clicks[["user_id", "item_id", "time"]])).counts[
         "test"
     ]

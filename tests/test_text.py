@@ -35,6 +35,8 @@ def test_content_words_drop_stop_words_numbers_handles_and_links():
         "足球",
         "#live",
     ]
+    topical = "ai research computer tv home sea trabajo"
+    assert content_words(topical) == topical.split()
 
 
 @pytest.mark.parametrize(
@@ -52,6 +54,7 @@ def test_content_words_drop_stop_words_numbers_handles_and_links():
         ("fun#love, C#很好", (), "fun , C#很好"),
         ("今天#美食，#旅行,#摄影", ("美食", "旅行", "摄影"), "今天 ， ,"),
         ("#nba 真好看！#湖人 加油", ("nba", "湖人"), "真好看！ 加油"),
+        ("＃Tag ＃ＴＡＧ #tag", ("tag",), ""),
         ("#你好吗？#很好", ("你好吗?",), "很好"),
     ],
 )

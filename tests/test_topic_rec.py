@@ -12,7 +12,7 @@ import socialbench
 from helpers import predictions_of, prepare, with_tables
 from socialbench import Corpus, InputError, registry
 
-SMALL = {"word_vectors": "learnt", "dimensions": 16, "states": 8, "hidden": 16, "rate": 0.02, "penalty": 0.1}
+SMALL = {"word_vectors": "learnt", "dimensions": 16, "hidden": 16, "rate": 0.02, "penalty": 0.1}
 MODELS = [entry for entry in registry.methods("topics") if entry.extra]
 each_model = pytest.mark.parametrize("entry", MODELS, ids=lambda entry: entry.name)
 
@@ -100,10 +100,15 @@ def test_several_parents_orphans_and_missing_inputs_are_scored(entry, history):
 
 
 @each_model
-def test_titles_or_topics_are_enough_but_one_is_needed(entry):
-    items, impressions = (odd_knowledge()[name] for name in ("items", "impressions"))
-    for own in (items.assign(topics=""), items.assign(title="")):
-        assert briefly(entry, Corpus(items=own, impressions=impressions)).score.nunique() > 1
+def test_titles_or_nameless_topics_are_enough_but_one_is_needed(entry):
+    shown = [(f"u{n % 40}", f"{side}{n % 9}", n % 2 == side, n) for n in range(800) for side in (0, 1)]
+    impressions = pd.DataFrame(shown, columns=["user_id", "item_id", "clicked", "time"])
+    ids = impressions.item_id.unique()
+    sides = [["north", "south"][int(own[0])] for own in ids]
+    settings = {"word_vectors": "learnt"} if entry.name in ("hkn", "dkn") else {}
+    for columns in ({"title": sides}, {"title": "", "topics": sides}):
+        corpus = Corpus(items=pd.DataFrame({"item_id": ids, **columns}), impressions=impressions)
+        assert socialbench.run("topic-rec", entry.name, corpus, settings=settings).score > 0.95
     with pytest.raises(socialbench.DoesNotFitError, match="neither a title nor a topic"):
         briefly(entry, Corpus(impressions=impressions))
 

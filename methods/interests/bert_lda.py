@@ -34,8 +34,9 @@ class BertLda(ClusterMethod):
     """LDA finds topics. A topic's vector is the weighted mean of its top words' BERT vectors, and a post's is
     the mean of its words'. K-means clusters the posts by their cosines with the topics.
 
-    Departures: the encoder is frozen, and by default a small sentence encoder. Only training posts are
-    learnt from. The paper's values are topics=15 beta=0.75 dimensions=128 centre=false, with a Chinese BERT.
+    Departures: the encoder is frozen, and by default a small sentence encoder. Only training posts are learnt
+    from. The paper's values are topics=15 beta=0.75 dimensions=128 centre=false, with a Chinese BERT and an
+    alpha that depends on the topics, by a rule that it does not give.
     """
 
     settings: BertLdaSettings

@@ -1,7 +1,7 @@
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from socialbench.arrays import Floats, Texts
+from socialbench.arrays import Bools, Floats, Texts
 from socialbench.problems.interests import InterestProblem
 
 from ..parts.clusters import ClusterMethod, ClusterSettings
@@ -23,6 +23,9 @@ class EmbeddingKMeans(ClusterMethod):
     def learn(self, problem: InterestProblem) -> None:
         self._encoder = TextEncoder(*self.settings.encoder_for(problem.train.text, SENTENCES))
         self._known: dict[str, Floats] = {}
+
+    def knows(self, texts: Texts) -> Bools:
+        return np.asarray(texts != "")
 
     def describe(self, texts: Texts) -> Floats:
         # Training posts are described twice, and their encoding must count once.

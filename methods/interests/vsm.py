@@ -29,5 +29,5 @@ class VectorSpace(ClusterMethod):
         return np.asarray((described @ normalize(kmeans.cluster_centers_).T).argmax(axis=1))
 
     def word_weights(self) -> Floats:
-        centres: Floats = self.kmeans.cluster_centers_
-        return centres
+        in_use = np.isin(np.arange(self.kmeans.n_clusters), self.kmeans.labels_)
+        return np.asarray(self.kmeans.cluster_centers_ * in_use[:, None])

@@ -14,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import pairwise_distances, silhouette_score
 
-from socialbench.arrays import Floats, Ints, Sparse, Texts, count_pairs, shuffled
+from socialbench.arrays import Bools, Floats, Ints, Sparse, Texts, count_pairs, shuffled
 from socialbench.errors import DoesNotFitError
 from socialbench.problems.interests import InterestMethod, InterestProblem
 from socialbench.problems.posts import Posts
@@ -48,7 +48,7 @@ class Vocabulary:
 
 
 class ClusterMethod(InterestMethod):
-    """A post's whole weight goes to its nearest centre."""
+    """A post's whole weight goes to its nearest centre. One with no known word has all clusters equally."""
 
     settings: ClusterSettings
 
@@ -75,16 +75,22 @@ class ClusterMethod(InterestMethod):
     def nearest(self, kmeans: KMeans, described: Any) -> Ints:
         return np.asarray(kmeans.predict(described))
 
+    def knows(self, texts: Texts) -> Bools:
+        """Which posts the description says anything about."""
+        return np.diff(self.vocabulary.counts(texts).indptr) > 0
+
     def score(self, queries: Posts) -> Floats:
-        return np.asarray(
-            np.eye(self.kmeans.n_clusters)[self.nearest(self.kmeans, self.describe(queries.text))]
-        )
+        weights: Floats = np.eye(self.kmeans.n_clusters)[
+            self.nearest(self.kmeans, self.describe(queries.text))
+        ]
+        weights[~self.knows(queries.text)] = 1 / self.kmeans.n_clusters
+        return weights
 
     def _by_silhouette(self, described: Any, most: int) -> int:
         """The number of clusters with the highest mean silhouette, on a sample. Ties go to the fewest."""
         order = shuffled(len(self._texts), self.seed)
         # Posts with no known word are all alike, and would make a perfect cluster.
-        telling = order[np.diff(self.vocabulary.counts(self._texts).indptr)[order] > 0]
+        telling = order[self.knows(self._texts)[order]]
         sample = described[telling[:_SILHOUETTE_SAMPLE]]
         distances, silhouettes = pairwise_distances(sample), {min(2, most): -1.0}
         for count in track(range(2, min(most + 1, len(distances))), "Choosing the number of clusters"):

@@ -1,6 +1,7 @@
 """Word vectors from a file in word2vec's format."""
 
 import logging
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +35,11 @@ def _look_up(path: Path, words: list[str]) -> Floats:
         table = KeyedVectors.load_word2vec_format(
             str(path), binary=".bin" in path.suffixes, encoding="utf-8-sig", unicode_errors="replace"
         )
-    except (ValueError, EOFError, MemoryError) as error:
+    except MemoryError:
+        raise InputError(
+            f"{path} does not fit in memory. Keep its first words, and correct their number."
+        ) from None
+    except (ValueError, EOFError, OSError, zlib.error) as error:
         raise InputError(
             f"{path} is not in word2vec's format ({str(error)[:100]}). It must be UTF-8, and start with "
             "a line that gives the number of words and their length. Name a binary file .bin."

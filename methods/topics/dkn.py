@@ -17,7 +17,7 @@ from ..parts.lists import columns_of, joined, ragged
 from ..parts.neural.groups import Groups, distinct
 from ..parts.neural.layers import classifier
 from ..parts.neural.training import Dropout
-from ..parts.neural.word_table import Dimensions, WordTable, WordTableSettings, pretrained_vectors
+from ..parts.neural.word_table import Dimensions, WordTable, WordTableSettings
 
 _WINDOWS = (1, 2, 3)
 _MOST_POSITIONS = 96
@@ -34,11 +34,8 @@ class DknSettings(WordTableSettings, ClickSettings):
 
 
 def aligned(content: Content) -> tuple[Ragged, Ragged]:
-    """The words of every item and then of every topic; and beside each word, its topic's number plus one.
-
-    A topic without a name has the word -1, and a word without a topic has 0.
-    """
-    names = [content.names[topic].tolist() or [-1] for topic in range(len(content.names))]
+    """The words of every item and then of every topic; and for each word, 0 or its topic's number plus 1."""
+    names = [content.names[topic].tolist() for topic in range(len(content.names))]
     texts = []
     for item in range(len(content.titles)):
         labels = [(word, topic + 1) for topic in content.item_topics[item].tolist() for word in names[topic]]
@@ -76,8 +73,9 @@ class Reader(nn.Module):
         entity = self.entities[torch.from_numpy(known).to(device)]
         context = Groups(self._neighbours.take(known), device).mean(self.entities)
         channels = torch.cat([self.entity_map(entity), self.context_map(context)], dim=1).tanh()
-        by_word = _after_blank(self.over_words(self.words(words[words >= 0])), len(words))
-        by_topic = _after_blank(self.over_topics(channels), len(topics))
+        by_word = self.over_words(self.words(words))
+        # No topic sorts first, and adds nothing.
+        by_topic = nn.functional.pad(self.over_topics(channels), (0, 0, len(topics) - len(known), 0))
         at = Groups(word_at, device)
         products = at.each(by_word) + Groups(topic_at, device).each(by_topic)
         parts = iter(torch.split(products, self._filters, dim=1))
@@ -93,11 +91,6 @@ class Reader(nn.Module):
         return found.new_zeros(len(texts), found.shape[1]).scatter_reduce(0, index, found, "amax")
 
 
-def _after_blank(table: Tensor, rows: int) -> Tensor:
-    """No word and no topic sort first, and add nothing."""
-    return nn.functional.pad(table, (0, 0, rows - len(table), 0))
-
-
 class Network(nn.Module):
     def __init__(self, content: Content, reader: Reader, settings: DknSettings) -> None:
         super().__init__()
@@ -109,6 +102,7 @@ class Network(nn.Module):
     def forward(self, shown: Shown) -> Tensor:
         topics, (followed,) = distinct(self._content.followed.take(shown.user))
         vectors = self.reader(np.append(shown.items, topics + len(self._content.titles)))
+        vectors = nn.functional.layer_norm(vectors, vectors.shape[1:])
         past = Groups(joined(shown.history, followed, len(shown.items)), vectors.device)
         item = shown.candidates(vectors)
         pairs = self.query(item).index_select(0, past.owners) + past.each(self.key(vectors))
@@ -131,11 +125,5 @@ class Dkn(ClickPredictor[Network]):
     citation = "Wang, Zhang, Xie and Guo 2018. DKN: Deep Knowledge-Aware Network for News Recommendation."
 
     def builder(self, content: Content) -> Callable[[TopicProblem], Network]:
-        settings, text = self.settings, aligned(content)
-        vectors = pretrained_vectors(content.words, content.texts, settings)
-
-        def build(problem: TopicProblem) -> Network:
-            words = WordTable(vectors, content.trained_words(problem), settings.dimensions)
-            return Network(content, Reader(content, text, words, settings), settings)
-
-        return build
+        settings, text, words = self.settings, aligned(content), content.word_tables(self.settings)
+        return lambda problem: Network(content, Reader(content, text, words(problem), settings), settings)

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array, eye_array, vstack
 from torch import Tensor, nn
 
 from socialbench.arrays import Ints, Ragged, Sparse
+from socialbench.errors import DoesNotFitError
 from socialbench.problems.topics import Candidates, Reasons, TopicProblem
 from socialbench.settings import Search
 
@@ -18,7 +19,7 @@ from ..parts.lists import chained, heaviest, joined, ragged
 from ..parts.neural.devices import computing
 from ..parts.neural.groups import Groups, distinct
 from ..parts.neural.training import Dropout
-from ..parts.neural.word_table import WordTable, WordTableSettings, pretrained_vectors
+from ..parts.neural.word_table import WordTable, WordTableSettings
 
 _REASONS = 3
 # Followed topics are few among the clicks, and equation 9 can favour one by no more than e².
@@ -41,14 +42,17 @@ class HknSettings(WordTableSettings, ClickSettings):
     dropout: Dropout = 0.3
 
     @model_validator(mode="after")
-    def _hierarchy_needs_knowledge(self) -> Self:
-        if not self.knowledge and not self.hierarchy:
-            raise ValueError("knowledge=false leaves no hierarchy to turn off")
+    def _every_change_is_used(self) -> Self:
+        unused = {"knowledge": ("hierarchy", "paths", "mark_followed", "states"), "hierarchy": ("paths",)}
+        for part, names in unused.items():
+            for name in names:
+                if not getattr(self, part) and self.is_changed(name):
+                    raise ValueError(f"{name} has no effect with {part}=false")
         return self
 
 
 class Match(nn.Module):
-    """The attention of equations 8 and 9: softmax(tanh(w c·h + b)), where c is the candidate."""
+    """The attention of equations 8 and 9: softmax(tanh(w c·h / √width + b)), where c is the candidate."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -159,9 +163,10 @@ class Hkn(ClickPredictor[Network]):
     its title and its topics, each pooled by attention. The candidate attends over the user's clicked titles,
     and over their clicked and followed topics, and an MLP judges the pair. Predictions say what weighed most.
 
-    Departures: the source has lost equations 1 to 4 and 6, so all pooling has the form of its equation 5.
-    Paths are pooled too, since a topic may have several. mark_followed is ours. The paper has Tencent's word
-    vectors, and optimiser=sgd rate=0.001 decay=1 batch=32 epochs=500 penalty=0.
+    Departures: the source has lost equations 1 to 4 and 6, so all pooling has the form of its equation 5. The
+    W of equations 8 and 9 is one number, over the root of the width. Paths are pooled too, since a topic may
+    have several. mark_followed is ours. The paper has Tencent's word vectors, and optimiser=sgd rate=0.001
+    decay=1 batch=32 epochs=500 patience=none penalty=0 negatives=1000.
     """
 
     settings: HknSettings
@@ -171,10 +176,10 @@ class Hkn(ClickPredictor[Network]):
     )
 
     def builder(self, content: Content) -> Callable[[TopicProblem], Network]:
-        settings, vectors = self.settings, pretrained_vectors(content.words, content.texts, self.settings)
-        return lambda problem: Network(
-            content, WordTable(vectors, content.trained_words(problem), settings.dimensions), settings
-        )
+        if not self.settings.knowledge and not len(content.titles.values):
+            raise DoesNotFitError("knowledge=false reads titles alone, and no item has one.")
+        words = content.word_tables(self.settings)
+        return lambda problem: Network(content, words(problem), self.settings)
 
     def explain(self, queries: Candidates) -> Reasons:
         with computing(self.settings, self.seed), torch.no_grad():

@@ -65,6 +65,9 @@ class Settings(BaseModel):
         """The part of these settings that a base class declares."""
         return base(**{name: getattr(self, name) for name in base.model_fields})
 
+    def is_changed(self, name: str) -> bool:
+        return bool(getattr(self, name) != type(self).model_fields[name].default)
+
     def changed_from(self, defaults: "Settings") -> dict[str, Any]:
         usual = defaults.model_dump(mode="json")
         return {name: value for name, value in self.model_dump(mode="json").items() if value != usual[name]}

@@ -15,7 +15,7 @@ from socialbench.settings import Search
 from ..lists import columns_of
 from ..neural.groups import Groups
 from ..neural.layers import dense
-from ..neural.training import Decay, Dropout, Penalty, Rate
+from ..neural.training import Decay, Dropout, Patience, Penalty, Rate
 from .content import Content, trained_items
 from .predictor import ClickSettings, Shown
 
@@ -24,6 +24,7 @@ class FieldSettings(ClickSettings):
     rate: Rate = 1e-2
     decay: Decay = 0.6
     penalty: Penalty = 10.0
+    patience: Patience = 2
     factors: Annotated[int, Search(8, 128, log=True)] = Field(default=64, ge=1, le=4096)
     """The length of a feature's vector."""
     ancestors: bool = True

@@ -35,7 +35,7 @@ class ClickSettings(TrainingSettings):
     rate: Rate = 2e-3
     decay: Decay = 0.8
     penalty: Penalty = 3.0
-    patience: Patience = 2
+    patience: Patience = 4
     negatives: Annotated[float, Search(1, 20, log=True)] = Field(default=4, gt=0)
     """An epoch draws at most this many unclicked candidates for each click. Probabilities are corrected."""
 

@@ -1,7 +1,7 @@
 """Where torch computes, in what precision, and from which random numbers."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Literal, TypeAlias
 
 import torch
@@ -50,7 +50,11 @@ def computing(settings: DeviceSettings, seed: int) -> Iterator[torch.device]:
     notes().hardware["device"] = torch.cuda.get_device_name(device) if on_gpu else "cpu"
     torch.set_num_threads(settings.threads)
     try:
-        with torch.random.fork_rng(range(torch.cuda.device_count()) if on_gpu else []):
+        with (
+            torch.random.fork_rng(range(torch.cuda.device_count()) if on_gpu else []),
+            # cuDNN would round to TF32, and a score would then depend on the size of its batch.
+            torch.backends.cudnn.flags(enabled=True, allow_tf32=False) if on_gpu else nullcontext(),
+        ):
             torch.default_generator.manual_seed(seed)
             if on_gpu:
                 torch.cuda.manual_seed_all(seed)

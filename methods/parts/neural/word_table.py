@@ -30,11 +30,13 @@ Dimensions = Annotated[
 class WordTableSettings(PostEncoderSettings):
     word_vectors: str = Field(default="encoder", min_length=1)
     """Where word vectors start: encoder, for the text encoder's vector of each word alone; learnt, for
-    nothing; or a file in word2vec's text format, or its binary one if it is named .bin."""
+    random ones; or a file in word2vec's text format, or its binary one if it is named .bin."""
     dimensions: Dimensions = 200
 
     @model_validator(mode="after")
-    def _encoder_is_used(self) -> Self:
+    def _names_one_source(self) -> Self:
+        if self.word_vectors.lower() in ("learned", "none", "random"):
+            raise ValueError(f"word_vectors={self.word_vectors} is spelt word_vectors=learnt")
         if self.text_encoder and self.word_vectors != "encoder":
             raise ValueError("text_encoder needs word_vectors=encoder")
         return self
@@ -55,22 +57,23 @@ class WordTable(nn.Module):
 
     start: Tensor
 
-    def __init__(self, pretrained: Floats, trained_words: Ints, dimensions: int) -> None:
+    def __init__(self, pretrained: Floats, trained_words: Ints, dimensions: int, gain: float = 1.0) -> None:
+        """Under Adam, `gain` multiplies the words' learning rate."""
         super().__init__()
-        self.width = dimensions
+        self.width, self._gain = dimensions, gain
         vectors, known = torch.from_numpy(pretrained), np.asarray(pretrained.any(axis=1))
         start, basis = torch.zeros(len(vectors), dimensions), trained_words[known[trained_words]]
         if len(basis):
             rows = np.flatnonzero(known)
             start[rows] = reduced(vectors[rows], dimensions, vectors[basis])
+        unknown = trained_words[~known[trained_words]]
+        start[unknown] = _SPREAD * torch.randn(len(unknown), dimensions)
         self.register_buffer("start", start, persistent=False)
-        unknown = torch.from_numpy(trained_words[~known[trained_words]])
-        change = torch.zeros_like(start).index_copy(0, unknown, 0.1 * torch.randn(len(unknown), dimensions))
-        self.change = nn.Parameter(change)
+        self.change = nn.Parameter(torch.zeros_like(start))
 
     def forward(self, words: Ints) -> Tensor:
         rows = torch.from_numpy(words).to(self.start.device)
-        return self.start.index_select(0, rows) + self.change.index_select(0, rows)
+        return self.start.index_select(0, rows) + self._gain * self.change.index_select(0, rows)
 
 
 def reduced(vectors: Tensor, dimensions: int, basis: Tensor) -> Tensor:

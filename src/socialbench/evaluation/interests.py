@@ -76,11 +76,13 @@ class ClusterExperiment(Experiment[Clusters]):
     def _reports(
         self, found: Clusters, names: list[str] | None, *parts: tuple[Posts, Floats]
     ) -> dict[str, pd.DataFrame]:
-        # A post with no word lands in some cluster, and says nothing of its author's interests.
+        user, weights = (
+            np.concatenate(own) for own in zip(*((posts.user, own) for posts, own in parts), strict=True)
+        )
+        # A post with no word, or none that the method knows, says nothing of its author's interests.
         telling = np.array([bool(content_words(text)) for posts, _ in parts for text in posts.text])
-        user = np.concatenate([posts.user for posts, _ in parts])[telling]
-        weights = np.concatenate([weights for _, weights in parts])[telling]
-        return interest_reports(weights, user, self.user_ids, found.shown_words, names)
+        telling &= (np.ptp(weights, axis=1) > 0) | (weights.shape[1] == 1)
+        return interest_reports(weights[telling], user[telling], self.user_ids, found.shown_words, names)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

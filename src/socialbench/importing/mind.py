@@ -1,5 +1,6 @@
 """MIND (Wu et al. 2020): `news.tsv` and `behaviors.tsv`, in one folder or in one for each part."""
 
+import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,6 +15,8 @@ from socialbench.errors import InputError
 from socialbench.importing.lines import numbered_lines
 from socialbench.importing.tables import Tables
 from socialbench.progress import bar
+
+log = logging.getLogger(__name__)
 
 _NEWS, _BEHAVIOURS = "news.tsv", "behaviors.tsv"
 _PART = re.compile(r"(?i)(?<![a-z])(?:mind[a-z]*?)?(train|dev|valid|test)")
@@ -30,6 +33,9 @@ def read_mind(source: Path, encoding: str, tables: Tables) -> None:
     splits, past = _splits(parts, encoding), _Past()
     with bar("Importing"):
         for name, folder in parts.items():
+            log.info(
+                "Reading %s, %s.", folder, f"as {splits[name]}" if splits[name] else "to be split by time"
+            )
             rows: list[tuple[Any, ...]] = []
             for own in _impressions(folder / _BEHAVIOURS, encoding, items):
                 past.note(own)
@@ -45,17 +51,20 @@ def read_mind(source: Path, encoding: str, tables: Tables) -> None:
 
 def _parts(source: Path) -> dict[str, Path]:
     """Folders by train, dev and test; or a single one, by ""."""
-    folders = [path.parent for path in sorted([*source.glob(_BEHAVIOURS), *source.glob(f"*/{_BEHAVIOURS}")])]
+    folders = [path.parent for depth in range(3) for path in sorted(source.glob("*/" * depth + _BEHAVIOURS))]
     if not folders:
         raise InputError(
             f"{source} has no {_BEHAVIOURS}, nor has a folder in it. Unpack MIND's zip files there."
         )
+    unpacked = {_part(folder.relative_to(source)) for folder in folders}
+    for path in sorted(source.iterdir()):
+        if (path.is_dir() or path.suffix.lower() == ".zip") and _part(Path(path.name)) not in ("", *unpacked):
+            raise InputError(f"{path} gives no {_BEHAVIOURS}. Unpack that part, or move it away.")
     if len(folders) == 1:
         return {"": folders[0]}
     parts: dict[str, Path] = {}
     for folder in folders:
-        named = _PART.findall(folder.name) if folder != source else []
-        part = named[-1].lower().replace("valid", "dev") if named else ""
+        part = _part(folder.relative_to(source))
         if not part or parts.setdefault(part, folder) != folder:
             raise InputError(
                 f"{folder} is not the one train, dev or test part of {source}. Keep one folder for each, "
@@ -66,6 +75,11 @@ def _parts(source: Path) -> dict[str, Path]:
     return {part: parts[part] for part in ("train", "dev", "test") if part in parts}
 
 
+def _part(path: Path) -> str:
+    named: list[str] = _PART.findall(str(path))
+    return named[-1].lower().replace("valid", "dev") if named else ""
+
+
 def _splits(parts: dict[str, Path], encoding: str) -> dict[str, str]:
     """MIND keeps its test's clicks secret, so dev is the test unless that part does have them."""
     splits = {"": "", "train": "train", "dev": "test", "test": "test"}
@@ -73,15 +87,17 @@ def _splits(parts: dict[str, Path], encoding: str) -> dict[str, str]:
         first = next(numbered_lines(parts["test"] / _BEHAVIOURS, encoding), (0, ""))[1]
         if re.search(r"-[01]\W*$", first):
             splits["dev"] = "valid"
+        elif "dev" not in parts:
+            return dict.fromkeys(splits, "")
     return splits
 
 
-def _fields(path: Path, encoding: str, least: int, most: int) -> Iterator[tuple[int, list[str]]]:
+def _fields(path: Path, encoding: str, count: int) -> Iterator[tuple[int, list[str]]]:
     number = 0
     for number, line in numbered_lines(path, encoding):
         fields = [unwrap(cell).strip() for cell in line.split("\t")]
-        if len(fields) < least or any(fields[most:]):
-            cause = f"{len(fields)} fields where MIND has {most}, separated by tabs"
+        if len(fields) < count or any(fields[count:]):
+            cause = f"{len(fields)} fields where MIND has {count}, separated by tabs"
             raise Origin(str(path), "line").error(number, cause)
         yield number, fields
     if not number:
@@ -92,7 +108,7 @@ def _read_news(paths: list[Path], encoding: str, tables: Tables) -> set[str]:
     items: dict[str, tuple[str, tuple[str, ...]]] = {}
     topics: dict[str, tuple[str, str]] = {}
     for path in paths:
-        for number, (item, category, subcategory, title, *_) in _fields(path, encoding, 4, 8):
+        for number, (item, category, subcategory, title, *_) in _fields(path, encoding, 8):
             # Subcategories of different categories share names.
             leaf = f"{category}/{subcategory}" if subcategory else category
             topics |= {
@@ -122,7 +138,7 @@ class _Impression:
 
 def _impressions(path: Path, encoding: str, items: set[str]) -> Iterator[_Impression]:
     origin, lines = Origin(str(path), "line"), dict[str, int]()
-    for number, (name, user, time, history, candidates, *_) in _fields(path, encoding, 5, 5):
+    for number, (name, user, time, history, candidates, *_) in _fields(path, encoding, 5):
         try:
             if not (name and user and candidates):
                 raise ValueError("the impression's id, user or candidates are empty")

@@ -7,10 +7,10 @@ from typing import Literal
 import regex
 import rjieba
 from opencc import OpenCC
-from stopwordsiso import stopwords
 
 from socialbench.text import patterns
 from socialbench.text.hashtags import find_hashtags
+from socialbench.text.stop_words import stop_words
 
 Kind = Literal["word", "hashtag", "mention", "link", "emoticon"]
 
@@ -72,7 +72,7 @@ def content_words(text: str) -> list[str]:
         token
         for stretch in stretches(text)
         for token, kind in _scan_remembered(stretch)
-        if kind in ("word", "hashtag") and token not in _stop_words() and not token.isdigit()
+        if kind in ("word", "hashtag") and token not in stop_words() and not token.isdigit()
     ]
 
 
@@ -91,8 +91,3 @@ def _simplify(text: str) -> str:
 @cache
 def _converter() -> OpenCC:
     return OpenCC("t2s")
-
-
-@cache
-def _stop_words() -> frozenset[str]:
-    return frozenset(stopwords(["zh", "en", "es"]))
