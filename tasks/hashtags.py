@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from socialbench.arrays import Ragged, Sparse, Texts
+from socialbench.arrays import Ragged, Sparse, Texts, shuffled
 from socialbench.corpus import Corpus
 from socialbench.corpus.labels import post_tags
 from socialbench.errors import DoesNotFitError
@@ -19,6 +19,11 @@ from .scored_rows import scored_rows
 from .splitting import HoldoutProtocol, divide_rows
 
 
+class HashtagProtocol(HoldoutProtocol):
+    shuffle_images: bool = False
+    """A control: deal the images out at random, within the training part and within the test."""
+
+
 class Hashtag(Task):
     """Rank all training tags for each held-out post. Posts without tags take no part.
 
@@ -26,7 +31,7 @@ class Hashtag(Task):
     out of the text that a method sees, and a test post's likes are withheld.
     """
 
-    protocol: HoldoutProtocol
+    protocol: HashtagProtocol
 
     def prepare(self, corpus: Corpus) -> HashtagExperiment:
         tags = post_tags(corpus)
@@ -48,6 +53,11 @@ class Hashtag(Task):
             self.protocol,
             lambda some: holdout.select(posts.time[some], posts.user[some]),
         )
+        if self.protocol.shuffle_images:
+            if not (posts.image != "").any():
+                raise DoesNotFitError(f"shuffle_images needs images, and {corpus.name} has none.")
+            for part in (train, test):
+                posts.image[part] = posts.image[part[shuffled(len(part), self.protocol.split_seed)]]
         vocabulary = Numbering(flatten(tags[train]))
         problem = HashtagProblem(
             train=posts.take(train),

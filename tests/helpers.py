@@ -16,6 +16,7 @@ TASK_OF_FAMILY = {
 }
 MINILM, RESNET = "sentence-transformers/all-MiniLM-L6-v2", "timm/resnet18.a1_in1k"
 SMALL_MODELS = {"text_encoder": MINILM, "image_encoder": RESNET}
+BRIEF_TAGGING = {"epochs": 2, "hidden": 32, "dimensions": 32, "grid": 2, "memory": 2, "rate": 0.01}
 AWKWARD_IDS = [
     "007",
     "7",
@@ -38,7 +39,9 @@ def prepare(task, corpus, **protocol):
 def small_models(entry):
     """Settings that keep a method to the small models, which every machine that runs the tests can get."""
     known = registry.load_method(entry).settings_type().model_fields
-    return {name: value for name, value in SMALL_MODELS.items() if name in known}
+    # demo has 4,000 tagged posts, on which a full training of each tagger would take minutes.
+    brief = BRIEF_TAGGING if entry.family == "hashtags" and entry.extra else {}
+    return {name: value for name, value in (SMALL_MODELS | brief).items() if name in known}
 
 
 def trainer_for(entry, seed=0, **settings):

@@ -13,6 +13,7 @@ import pytest
 import socialbench
 from socialbench import registry
 from socialbench.data import archives, download
+from socialbench.data.dataset import Package
 
 PATH = "test.full/test.word"
 CONTENT = "".join(f"{'ab'[n % 2]}\t第 {n} 条\n" for n in range(500)).encode()
@@ -184,3 +185,17 @@ def test_movielens_joins_a_zip_to_a_repository(bench, server, cache, monkeypatch
         ["Twin (1950)", ""],
         ["Twin (1999): Action", "data/posters/80.jpg"],
     ]
+
+
+def test_a_package_is_read_where_it_is_installed_or_unpacked(monkeypatch, tmp_path):
+    package = Package("made-up", str(tmp_path / "absent"), "MADE_UP_FOLDER", "test.full/*.word", DIGEST)
+    with pytest.raises(socialbench.InputError, match=r"has none of it.*set MADE_UP_FOLDER"):
+        download.source_files("name", package)
+    monkeypatch.setenv("MADE_UP_FOLDER", str(tmp_path))
+    (tmp_path / "test.full").mkdir()
+    (tmp_path / PATH).write_bytes(CONTENT)
+    (tmp_path / "test.full" / "link.word").symlink_to(tmp_path / PATH)
+    assert download.source_files("name", package) == {PATH: CONTENT}
+    (tmp_path / PATH).write_bytes(b"changed")
+    with pytest.raises(socialbench.InputError, match="has other files"):
+        download.source_files("name", package)

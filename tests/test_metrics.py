@@ -120,9 +120,9 @@ def test_ranking_metrics_on_a_worked_example():
     train = csr_array(np.array([[1, 1, 0, 0, 0], [1, 1, 1, 0, 0], [1, 0, 0, 1, 0], [1, 0, 0, 0, 1]], float))
     truth = csr_array(np.array([[1, 0, 1, 0, 0, 1], [0, 0, 0, 0, 0, 1]], float))
     ranked = np.array([[1, 0, 2, 3, 4], [0, 1, 2, 3, 4]])
-    found = {
-        name: value[0] for name, value in ranking(ranked, truth, train, np.arange(2))(np.ones((1, 2))).items()
-    }
+    own = csr_array(np.array([[0, 0, 1, 0, 0, 0], [0] * 6], float))
+    statistic = ranking(ranked, truth, train, np.arange(2), own)
+    found = {name: value[0] for name, value in statistic(np.ones((1, 2))).items()}
     cosines = 2 / math.sqrt(8) + 3 * 1 / 2 + 1 / math.sqrt(2)
     assert found == pytest.approx(
         {
@@ -134,10 +134,20 @@ def test_ranking_metrics_on_a_worked_example():
             "ndcg@10": (1 / math.log2(3) + 1 / 2) / (1 + 1 / math.log2(3) + 1 / 2) / 2,
             "novelty": (0 + 1 + 2 + 2 + 2) / 5,
             "diversity": 1 - cosines / 10,
-            "long_tail_recall": (1 / 2 + 0) / 2,
+            "head_recall": 1, "long_tail_recall": (1 / 2 + 0) / 2,
+            "own_tag_recall": 1, "new_tag_recall": (1 / 2 + 0) / 2,
         }
     )  # fmt: skip
     assert coverage(np.array([[0, 1], [1, 2]]), tags=6) == 1 / 2
+
+
+@pytest.mark.parametrize("levels", [1, 3, 500, 10**9])
+def test_wide_rows_rank_as_a_full_sort_does_whatever_their_ties(levels):
+    scores = np.random.RandomState(0).randint(levels, size=(6, 9000)).astype(float)
+    scores[0] = 0
+    order = best_columns(scores[:1], 9000)[0]
+    expected = order[np.argsort(-scores[:, order], axis=1, kind="stable")[:, :10]]
+    assert np.array_equal(best_columns(scores, 10), expected)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -146,7 +156,9 @@ def test_ranking_equals_scikit_learn_on_a_resample(seed):
     truth, scores = random.rand(30, 25) < random.uniform(0.1, 0.6), random.rand(30, 25)
     truth[:, 0] = True
     unit, weights, drawn = resampled_rows(random, 30)
-    found = ranking(best_columns(scores, 10), csr_array(truth * 1.0), csr_array(np.eye(25)), unit)(weights)
+    found = ranking(
+        best_columns(scores, 10), csr_array(truth * 1.0), csr_array(np.eye(25)), unit, csr_array(truth.shape)
+    )(weights)
     truth, scores = truth[drawn], scores[drawn]
     assert found["ndcg@10"][0] == pytest.approx(metrics.ndcg_score(truth, scores, k=10))
     for k in (1, 3, 5):

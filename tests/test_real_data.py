@@ -89,3 +89,29 @@ def test_huffpost():
     users = posts.user_id[posts.user_id != ""]
     assert users.str.isdigit().all()
     assert (users.value_counts() >= 10).sum() == 92
+
+
+@pytest.mark.parametrize(
+    ("name", "train", "test", "users"),
+    [
+        ("lastfm-2k", 48_737, 981, 981),
+        ("howyoutag", 27_383, 6405, 2571),
+        ("weibo-hashtags", 4630, 4630, 0),
+        ("us-politicians", 18_372, 4593, 30),
+        ("openclipart", 2390, 618, 510),
+    ],
+)
+def test_hashtag_datasets(name, train, test, users):
+    experiment = prepare("hashtag", socialbench.load(name))
+    seen, asked = experiment.problem.train, experiment.queries
+    assert (len(seen), len(asked), len({*seen.user, *asked.user} - {-1})) == (train, test, users)
+    assert not set(seen.image) & set(asked.image) - {""}
+    assert not any(
+        re.search(r"(?<![\w&])#[^\W\d]", text) for text in [*seen.text, *asked.text] if "://" not in text
+    )
+
+
+def test_us_politicians_has_no_handles_and_tests_on_the_latest():
+    posts = socialbench.load("us-politicians").tables["posts"]
+    assert not any(re.search(r"(?<!\w)@[A-Za-z_]", text) for text in posts.text)
+    assert posts.time[posts.split == "train"].max() <= posts.time[posts.split == "test"].min()

@@ -13,5 +13,10 @@ DATASETS = (
     DatasetEntry("sttm-tweets", "sttm_tweets:STTM_TWEETS", ("interests",), "2,472 English tweets in 89 classes"),
     DatasetEntry("huffpost", "huffpost:HUFFPOST", ("interests",), "9,999 English headlines in 29 classes, with bylines"),
     DatasetEntry("bibsonomy", "bibsonomy:BIBSONOMY", ("hashtag",), "41,764 tagged bookmarks"),
+    DatasetEntry("lastfm-2k", "lastfm_2k:LASTFM_2K", ("hashtag",), "The tags of 981 users for 3,496 artists"),
+    DatasetEntry("howyoutag", "howyoutag:HOWYOUTAG", ("hashtag",), "33,788 English tweets, with users"),
+    DatasetEntry("weibo-hashtags", "weibo_hashtags:WEIBO_HASHTAGS", ("hashtag",), "9,260 Chinese posts"),
+    DatasetEntry("us-politicians", "us_politicians:US_POLITICIANS", ("hashtag",), "Timed tweets of 30 public accounts"),
+    DatasetEntry("openclipart", "openclipart:OPENCLIPART", ("hashtag",), "Drawings with titles, standing in for photo posts"),
     DatasetEntry("wikispeedia", "wikispeedia:WIKISPEEDIA", ("topic-rec",), "Clicks of 24,875 Wikipedia games"),
 )

@@ -14,3 +14,4 @@ TAG_POPULARITY = (
     "Kowald, Seitlinger, Trattner and Ley 2014. Long Time No See: The Probability of Reusing Tags as a "
     "Function of Frequency and Recency."
 )
+COA_MN = "Ma et al. 2019. Co-attention Memory Network for Multimodal Microblog's Hashtag Recommendation."

@@ -5,12 +5,14 @@ All texts have much in common, which makes each step undo the others. So the row
 ever being made dense, which saves most of the passes.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from socialbench.arrays import Floats, Ints, Sparse
+from socialbench.arrays import Bools, Floats, Ints, Sparse
+from socialbench.progress import track
 
 from .compiled import inlined, kernel
 from .lanes import LANES, Matrix, load, multiply_add, prefetch, splat, store, zero_matrix
@@ -48,7 +50,28 @@ def svm_margins(
 
     All three are rows by SVMs. A sign is 1 or -1, or 0 for a row that this SVM does not train on.
     """
-    trained = signs.any(axis=1)
+    rows, mean = _centred(features, np.asarray(signs.any(axis=1)))
+    blocks = [slice(first, first + LANES) for first in range(0, signs.shape[1], LANES)]
+    solved = (
+        _solve(rows, len(mean), signs[:, b].copy(), costs[:, b].copy(), seed, tolerance) for b in blocks
+    )
+    return np.hstack([_all_margins(rows, svms) for svms in solved])
+
+
+def one_against_rest(
+    features: Sparse, labels: Sparse, cost: float, seed: int
+) -> Iterator[tuple[Floats, Floats]]:
+    """An SVM for each column of `labels`, a few at a time: weights, as features by SVMs, and intercepts."""
+    rows, mean = _centred(features, np.ones(features.shape[0], bool))
+    by_column = labels.tocsc()
+    for first in track(range(0, labels.shape[1], LANES), "Training"):
+        signs = np.ascontiguousarray(2.0 * by_column[:, first : first + LANES].toarray() - 1)
+        svms = _solve(rows, len(mean), signs, np.full(signs.shape, cost), seed, _TOLERANCE)
+        weights = svms.weights[:, : len(svms.total)] - np.outer(mean, svms.total)
+        yield weights, svms.total * INTERCEPT_FEATURE**2 - mean @ weights
+
+
+def _centred(features: Sparse, trained: Bools) -> tuple[_Rows, Floats]:
     mean = features.T @ (trained / trained.sum()).astype(np.float32)
     rows = _Rows(
         features.data.astype(np.float32, copy=False),
@@ -57,13 +80,10 @@ def svm_margins(
         (features @ mean).astype(float),
         float(np.square(mean, dtype=float).sum()),
     )
-    blocks = [slice(first, first + LANES) for first in range(0, signs.shape[1], LANES)]
-    return np.hstack(
-        [_solve(rows, len(mean), signs[:, b].copy(), costs[:, b].copy(), seed, tolerance) for b in blocks]
-    )
+    return rows, mean
 
 
-def _solve(rows: _Rows, width: int, signs: Floats, costs: Floats, seed: int, tolerance: float) -> Floats:
+def _solve(rows: _Rows, width: int, signs: Floats, costs: Floats, seed: int, tolerance: float) -> _Svms:
     svms = _Svms(zero_matrix(width, LANES), np.zeros(signs.shape[1]), np.zeros(signs.shape[1]))
     duals, trained, random = (
         np.zeros(signs.shape),
@@ -73,7 +93,7 @@ def _solve(rows: _Rows, width: int, signs: Floats, costs: Floats, seed: int, tol
     for _ in range(_MOST_PASSES):
         if _descend(rows, random.permutation(trained), signs, costs, duals, svms) < tolerance:
             break
-    return _all_margins(rows, svms)
+    return svms
 
 
 @kernel

@@ -40,6 +40,9 @@ def print_record(record: Record) -> None:
         f"{record.peak_memory_mb:,.0f} MB",
     ]
     say("; ".join(facts) + (". Reused from an earlier run." if record.cached else "."))
+    for kind in ("user", "item"):
+        if unseen := counts.get(f"unseen_{kind}"):
+            say(f"Scored posts whose {kind} is missing or not in training: {unseen:,}.")
     if record.models:
         say(f"Encoders: {', '.join(record.models)}.")
     if odd := [f"{counts[name]:,} {fate}" for name, fate in _ODD_IMAGES.items() if counts.get(name)]:

@@ -52,13 +52,40 @@ class Source:
 
 
 @dataclass(frozen=True)
+class Package:
+    """The regular files of a Debian package, which is never downloaded."""
+
+    name: str
+    folder: str
+    """Where Debian installs it."""
+    variable: str
+    """The environment variable that names another folder."""
+    pattern: str
+    """A top folder and a file name, as in svg/*.svg. Files may lie any number of folders down."""
+    digest: str
+
+    @property
+    def all_paths(self) -> tuple[str, ...]:
+        return (self.pattern,)
+
+    @property
+    def address(self) -> str:
+        return f"Debian's package {self.name}"
+
+    def choose(self, files: Files) -> Files:
+        return files
+
+
+@dataclass(frozen=True)
 class Dataset:
     card: Card
-    source: Source | None
+    source: Source | Package | None
     """None for simulated data."""
     convert: Callable[[Files], Corpus]
     protocols: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     """By task, the protocol options whose defaults this dataset replaces."""
+    extra: str = ""
+    """The optional group of libraries that `convert` imports."""
 
     @property
     def simulated(self) -> bool:

@@ -17,7 +17,8 @@ from socialbench.data.archives import (
     read_zip,
     write_archive,
 )
-from socialbench.data.dataset import Files, Source
+from socialbench.data.dataset import Files, Package, Source
+from socialbench.data.installed import installed_files
 from socialbench.errors import InputError, RunError
 from socialbench.progress import bar
 from socialbench.storage import cache_folder
@@ -29,7 +30,7 @@ ARCHIVE_ADDRESS = "https://github.com/{repository}/archive/{commit}.tar.gz"
 _TIMEOUT_SECONDS = 30
 
 
-def source_files(name: str, source: Source) -> Files:
+def source_files(name: str, source: Source | Package) -> Files:
     if mirror := os.environ.get("SOCIALBENCH_MIRROR"):
         archive = Path(mirror).expanduser() / f"{name}.tar.xz"
         if not archive.is_file():
@@ -42,6 +43,8 @@ def source_files(name: str, source: Source) -> Files:
             raise InputError(
                 f"{archive} {cause}. Replace it, or unset SOCIALBENCH_MIRROR to download."
             ) from None
+    if isinstance(source, Package):
+        return installed_files(name, source)
     # The files are kept, so that a release with another reader converts them again without a download.
     kept = cache_folder() / "downloads" / f"{name}-{source.digest[:16]}.tar.gz"
     with suppress(ArchiveError):
@@ -59,7 +62,7 @@ def source_files(name: str, source: Source) -> Files:
     return files
 
 
-def _checked(files: Files, source: Source) -> Files:
+def _checked(files: Files, source: Source | Package) -> Files:
     files = source.choose(files)
     if digest_files(files) != source.digest:
         raise ArchiveError("does not have the expected SHA-256 digest")

@@ -13,6 +13,7 @@ from socialbench.data.dataset import Dataset
 from socialbench.data.store import load_corpus, save_corpus
 from socialbench.digests import digest_code, digest_json
 from socialbench.errors import InputError
+from socialbench.extras import require_extra
 from socialbench.progress import bar
 from socialbench.storage import building, cache_folder
 
@@ -77,6 +78,8 @@ def _convert(name: str, dataset: Dataset, path: Path) -> Corpus:
     # Imported here because requests is slow to load, and most runs find their dataset in the cache.
     from socialbench.data.download import source_files
 
+    if dataset.extra:
+        require_extra(dataset.extra, name)
     files = source_files(name, dataset.source) if dataset.source else {}
     if dataset.source:
         log.warning("%s: %s\nTerms: %s", name, dataset.card.credit, dataset.card.terms)

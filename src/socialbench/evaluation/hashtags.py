@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from socialbench.arrays import Floats, Ints, Sparse
+from socialbench.arrays import Floats, Ints, Sparse, count_pairs
 from socialbench.evaluation.experiment import Experiment, Measurement
 from socialbench.evaluation.ranking import DEPTH, best_columns, coverage, ranking
 from socialbench.evaluation.trainer import Trainer
@@ -31,6 +31,17 @@ class HashtagExperiment(Experiment[RankedTags]):
     truth: Sparse
     """Queries by tags: the problem's tags, then those that it has never seen."""
 
+    @property
+    def counts(self) -> dict[str, int]:
+        """Also the test posts whose user or item, if the corpus has any, is missing or not in training."""
+        train, test = self.problem.train, self.queries
+        sides = {"unseen_user": (train.user, test.user), "unseen_item": (train.item, test.item)}
+        return super().counts | {
+            name: int((~np.isin(asked, known[known >= 0])).sum())
+            for name, (known, asked) in sides.items()
+            if (known >= 0).any() or (asked >= 0).any()
+        }
+
     def predict(self, trainer: Trainer) -> RankedTags:
         method = trainer.fit(self.problem)
         width, count = len(self.problem.tags), len(self.queries)
@@ -47,11 +58,14 @@ class HashtagExperiment(Experiment[RankedTags]):
     def measure(self, predictions: RankedTags) -> Measurement:
         names = np.array(self.problem.tags, object)
         return Measurement(
-            ranking(predictions.tags, self.truth, self.problem.train_tags, self.rows.unit),
+            ranking(predictions.tags, self.truth, self.problem.train_tags, self.rows.unit, self._own_tags()),
             table={"tags": names[predictions.tags].tolist(), "scores": predictions.scores.tolist()},
             why_undefined={
                 "diversity": "there is only one training tag",
                 "long_tail_recall": "no test post has a tag outside the head",
+                "head_recall": "no test post has a tag in the head",
+                "own_tag_recall": "no test post has a tag that its user has used in training",
+                "new_tag_recall": "every test tag is one that its user has used in training",
             },
             aggregates={
                 "tags": len(names),
@@ -59,3 +73,11 @@ class HashtagExperiment(Experiment[RankedTags]):
             },
             whole_run={"coverage": coverage(predictions.tags, len(names))},
         )
+
+    def _own_tags(self) -> Sparse:
+        """The true tags that the post's user has in a training post."""
+        width = self.truth.shape[1]
+        (post, tag), (query, wanted) = self.problem.train_tags.nonzero(), self.truth.nonzero()
+        user = self.queries.user[query]
+        is_own = np.isin(user * width + wanted, self.problem.train.user[post] * width + tag) & (user >= 0)
+        return count_pairs(query[is_own].astype(np.int64), wanted[is_own].astype(np.int64), self.truth.shape)

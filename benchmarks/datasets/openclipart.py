@@ -1,0 +1,90 @@
+import base64
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+
+from socialbench.arrays import shuffled
+from socialbench.corpus import Corpus
+from socialbench.data.dataset import Card, Dataset, Files, Package
+from socialbench.digests import digest_bytes
+from socialbench.progress import track
+
+_SIDE = 224
+_NOT_A_TAG = re.compile(r"|hash|unsorted|hash\(0x.*\)|0x.*")
+_SPLITS, _SHARES = np.array(["train", "valid", "test"]), (0.64, 0.8)
+
+
+def convert(files: Files) -> Corpus:
+    works: dict[tuple[str, str, tuple[str, ...]], tuple[str, str]] = {}
+    for path in sorted(files):
+        creator, title, tags = _described(files[path])
+        if creator and tags:
+            works.setdefault((creator.lower(), title.lower(), tags), (title, path))
+    posts, images, users = [], {}, dict[str, int]()
+    for (creator, _, tags), (title, path) in track(works.items(), "Drawing"):
+        picture = _draw(files[path])
+        # Named by its pixels: the path would give tags away, and repeats must stay on one side of the split.
+        name = f"{digest_bytes(picture)[:24]}.png" if picture else ""
+        images[name] = picture
+        posts.append((users.setdefault(creator, len(users)), title, name, tags))
+    frame = pd.DataFrame(posts, columns=["user_id", "text", "image", "tags"]).reset_index(names="post_id")
+    group, names = pd.factorize(frame.image.where(frame.image != "", frame.post_id.astype(str)))
+    frame["split"] = _SPLITS[np.digitize(shuffled(len(names), 0)[group] / len(names), _SHARES)]
+    return Corpus(posts=frame, media=images)
+
+
+def _described(svg: bytes) -> tuple[str, str, tuple[str, ...]]:
+    """The creator, title and tags; blank if the file has no description that can be read."""
+    try:
+        work = ElementTree.fromstring(svg).find(".//{*}Work")
+    except ElementTree.ParseError:
+        work = None
+    if work is None:
+        return "", "", ()
+    creator, title = (
+        " ".join(word for own in work.findall(f"{{*}}{name}") for word in "".join(own.itertext()).split())
+        for name in ("creator", "title")
+    )
+    tags = {(tag.text or "").strip().lower() for tag in work.findall("{*}subject//{*}li")}
+    return creator, title, tuple(sorted(tag for tag in tags if not _NOT_A_TAG.fullmatch(tag)))
+
+
+def _draw(svg: bytes) -> bytes:
+    """A square PNG file on white, or nothing. Without this machine's fonts, it is the same everywhere."""
+    from resvg_py import svg_to_bytes
+
+    def drawn(text: str) -> bytes:
+        return bytes(
+            svg_to_bytes(text, width=_SIDE, height=_SIDE, dpi=96, background="white", skip_system_fonts=True)
+        )
+
+    try:
+        fitted = base64.b64encode(drawn(svg.decode(errors="replace"))).decode()
+    except ValueError:
+        return b""
+    size = f'width="{_SIDE}" height="{_SIDE}"'
+    image = f'<image {size} href="data:image/png;base64,{fitted}"/>'
+    return drawn(f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{image}</svg>')
+
+
+OPENCLIPART = Dataset(
+    Card(
+        about="Drawings uploaded to Open Clip Art 0.18, with their titles, standing in for photo posts. "
+        "Methods get only pixels, without lettering. Equal pictures stay on one side of a random 64/16/20 "
+        "split. It is an easy set: half the titles hold one of their tags.",
+        credit="The artists of the Open Clip Art Library, as packaged by Debian.",
+        terms="Public domain.",
+        labels="The keywords in each drawing's own metadata.",
+    ),
+    Package(
+        "openclipart-svg 1:0.18+dfsg-19",
+        "/usr/share/openclipart",
+        "SOCIALBENCH_OPENCLIPART",
+        "svg/*.svg",
+        "9b1028f858ec5cf65420898e5a47ad8a98a50cff083109392c880c18cf18564c",
+    ),
+    convert,
+    extra="svg",
+)

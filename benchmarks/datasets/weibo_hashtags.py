@@ -1,0 +1,36 @@
+import pandas as pd
+
+from socialbench.corpus import Corpus
+from socialbench.data.dataset import Card, Dataset, Files, Source
+
+_PARTS = {
+    split: (f"data/Weibo/{part}_src.txt", f"data/Weibo/{part}_trg.txt")
+    for split, part in (("train", "valid"), ("test", "test"))
+}
+
+
+def convert(files: Files) -> Corpus:
+    posts = [
+        (text.decode(), tags.decode().split(";"), split)
+        for split, paths in _PARTS.items()
+        for text, tags in zip(*(files[path].splitlines() for path in paths), strict=True)
+    ]
+    return Corpus(posts=pd.DataFrame(posts, columns=["text", "tags", "split"]).reset_index(names="post_id"))
+
+
+WEIBO_HASHTAGS = Dataset(
+    Card(
+        about="9,260 segmented Weibo posts without users. The source's training part could not be had, so "
+        "its validation part is trained on, and scores are not comparable with its paper's.",
+        credit="Wang et al., ACL 2019; the authors' repository.",
+        terms="The repository is under the MIT licence. The posts belong to their writers.",
+        labels="The hashtags that users put in their own posts.",
+    ),
+    Source(
+        "yuewang-cuhk/TAKG",
+        "a7952192b5de276a415ea5952b9e2cd137139d48",
+        tuple(path for paths in _PARTS.values() for path in paths),
+        "b1d7a56c75a9f6fe555c6e02bc53c6741023f892cd18e66edabd39a94fc4197b",
+    ),
+    convert,
+)

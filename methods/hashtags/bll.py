@@ -1,0 +1,52 @@
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+from scipy.sparse import csr_array
+
+from socialbench.arrays import Floats, count_pairs, divide
+from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
+from socialbench.problems.posts import Posts
+from socialbench.settings import Search, Settings
+
+from ..parts.citations import TAG_POPULARITY
+from ..parts.tag_counts import TagProfiles, fallback
+
+
+class BllSettings(Settings):
+    decay: Annotated[float, Search(0.1, 2)] = Field(default=0.5, ge=0, le=10)
+    """A use counts as its age in seconds to the power of minus this."""
+    user_weight: Annotated[float, Search(0, 1)] = Field(default=0.5, ge=0, le=1)
+    """The weight of the user's tags. The item's get the rest."""
+
+
+class BaseLevelLearning(HashtagMethod):
+    """Base-level learning: each of the user's uses of a tag fades by a power law. Their sum, as a share of
+    all the user's, is mixed with the tag's share on the item.
+
+    Departures: the item's counts are divided by their sum, not put through a softmax. A training post that is
+    later than the query counts by its distance. Ties, a new user and a new item fall back on overall
+    popularity.
+    """
+
+    settings: BllSettings
+    citation = TAG_POPULARITY
+
+    def fit(self, problem: HashtagProblem) -> None:
+        self._train, self._tags = problem.train, problem.train_tags
+        timed = np.where(np.isnan(problem.train.time), -1, problem.train.user)
+        self._posts = count_pairs(timed, np.arange(len(timed)), (problem.users + 1, len(timed)))
+        self._latest = np.full(problem.users + 1, -np.inf)
+        np.fmax.at(self._latest, problem.train.user, problem.train.time)
+        self._by_item = TagProfiles(problem, problem.train.item, problem.items)
+        self._fallback = fallback(problem)
+
+    def score(self, queries: Posts) -> Floats:
+        own = self._posts[queries.user]
+        now = np.where(np.isnan(queries.time), self._latest[queries.user], queries.time)
+        ages = np.abs(np.repeat(now, np.diff(own.indptr)) - self._train.time[own.indices]) + 1
+        weights = csr_array((ages**-self.settings.decay, own.indices, own.indptr), own.shape)
+        activation = (weights @ self._tags).toarray()
+        by_user = divide(activation, activation.sum(axis=1, keepdims=True), 0.0)
+        weight = self.settings.user_weight
+        return weight * by_user + (1 - weight) * self._by_item[queries.item] + self._fallback

@@ -1,0 +1,47 @@
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+from scipy.sparse import csc_array, csr_array, hstack
+
+from socialbench.arrays import Floats
+from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
+from socialbench.problems.posts import Posts
+from socialbench.settings import Search
+
+from ..parts.citations import COA_MN
+from ..parts.kernels.svm import one_against_rest
+from ..parts.post_vectors import VectorSettings, vectoriser
+from ..parts.tag_counts import popularity
+
+_LEAST_WEIGHT = 0.01
+
+
+class SvmSettings(VectorSettings):
+    c: Annotated[float, Search(0.03, 10, log=True)] = Field(default=0.5, gt=0, le=1000)
+    """The cost of an error, against the weights' squares."""
+
+
+class Svm(HashtagMethod):
+    """A linear SVM for each tag against the rest. A post with no known word gets overall popularity.
+
+    Departures: TF-IDF by default, where the source has pretrained word vectors. Weights under 0.01 are
+    dropped, so that memory does not grow with words times tags.
+    """
+
+    settings: SvmSettings
+    citation = f"The SVM baseline of: {COA_MN}"
+
+    def fit(self, problem: HashtagProblem) -> None:
+        self._vectors, self._popularity = vectoriser(problem.train.text, self.settings), popularity(problem)
+        features, weights, intercepts = csr_array(self._vectors(problem.train.text)), [], []
+        for block, own in one_against_rest(features, problem.train_tags, self.settings.c, self.seed):
+            weights.append(csc_array(np.where(np.abs(block) < _LEAST_WEIGHT, 0, block)))
+            intercepts.append(own)
+        self._weights, self._intercepts = csr_array(hstack(weights)), np.concatenate(intercepts)
+
+    def score(self, queries: Posts) -> Floats:
+        features = csr_array(self._vectors(queries.text))
+        margins: Floats = (features @ self._weights).toarray() + self._intercepts
+        margins[np.diff(features.indptr) == 0] = self._popularity
+        return margins

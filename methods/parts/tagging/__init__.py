@@ -1,0 +1,1 @@
+"""What the hashtag methods that are torch models share."""
