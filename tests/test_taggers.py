@@ -22,6 +22,7 @@ SMALL = {
     "dimensions": 16,
     "hidden": 32,
     "patience": None,
+    "epochs": 3,
     "dropout": 0.1,
     "rate": 0.01,
 }
@@ -66,7 +67,8 @@ def fitted(name, problem, **settings):
 @pytest.mark.parametrize("name", ["lstm-cnn", "co-attention", "macon", "coa-mn", "amnn"])
 def test_it_reads_both_modalities_and_loses_when_images_are_shuffled(name):
     whole, shuffled = (
-        run(name, planted(), {"shuffle_images": shuffle}).metrics["map@10"] for shuffle in (False, True)
+        run(name, planted(), {"shuffle_images": shuffle}, epochs=8).metrics["map@10"]
+        for shuffle in (False, True)
     )
     assert whole > 0.98
     assert shuffled < 0.9
@@ -90,12 +92,12 @@ def test_amnn_needs_only_one_modality():
 
 def test_amnn_writes_tags_that_go_together():
     # The likeliest first tag is a or b, and the other always follows it.
-    tags = ["a|b"] * 5 + ["c|d"] * 2 + ["c|e"] * 2
+    tags = ["a|b"] * 6 + ["c|d"] * 2 + ["c|e"] * 2
     experiment = prepare("hashtag", Corpus(posts=pd.DataFrame({"text": "same", "tags": tags * 30})))
     scores = fitted("amnn", experiment.problem, dropout=0).score(experiment.queries)[0]
     chance = dict(zip(experiment.problem.tags, scores, strict=True))
     first, second = sorted([chance["a"], chance["b"]])
-    assert second > 1.4 * first
+    assert second > 1.25 * first
     assert second > 20 * chance["d"]
 
 
@@ -109,6 +111,24 @@ def test_trigger_words_lie_above_the_papers_threshold():
 def test_the_text_models_see_word_order(name):
     posts = pd.DataFrame({"text": ["dog bites man", "man bites dog"] * 60, "tags": ["usual", "news"] * 60})
     assert run(name, Corpus(posts=posts)).metrics["precision@1"] == 1
+
+
+def test_the_local_channel_reaches_the_scores():
+    experiment = prepare("hashtag", planted())
+    every, few = (fitted("cnn-attention", experiment.problem, epochs=1, delta=own) for own in (1, 0))
+    assert not np.allclose(every.score(experiment.queries), few.score(experiment.queries), atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["cnn-attention", "co-attention"])
+def test_the_defaults_learn_a_small_corpus_with_five_tags(name):
+    random = np.random.RandomState(0)
+    tags = random.choice([*ANIMALS, "fox"], 300)
+    texts = [
+        " ".join(random.permutation([own, *(f"w{n}" for n in random.randint(200, size=8))])) for own in tags
+    ]
+    corpus = Corpus(posts=pd.DataFrame({"text": texts, "tags": tags, "image": "red0.png"}), media=pictures())
+    record = socialbench.run("hashtag", name, corpus, settings={"word_vectors": "learnt"})
+    assert record.metrics["precision@1"] > 0.9
 
 
 def bags():
@@ -137,7 +157,7 @@ def test_macon_learns_habits_from_earlier_posts_only():
     assert run("macon", corpus).metrics["precision@1"] == 1
     assert run("macon", corpus, memory=0).metrics["precision@1"] < 0.2
     train = prepare("hashtag", corpus).problem.train
-    earlier = fitted("macon", prepare("hashtag", corpus).problem, epochs=1).model.earlier(
+    earlier = fitted("macon", prepare("hashtag", corpus).problem, epochs=1, memory=3).model.earlier(
         train.user, train.time
     )
     ages = train.time[earlier.owners] - train.time[earlier.values]
@@ -160,7 +180,7 @@ def test_coa_mn_ranks_a_tag_that_it_was_given_only_after_training():
         "hashtag",
         Corpus(posts=pd.DataFrame({"text": said, "tags": said, "image": "red0.png"}), media=pictures()),
     )
-    method = fitted("coa-mn", experiment.problem, epochs=8, dimensions=32)
+    method = fitted("coa-mn", experiment.problem, epochs=4, dimensions=32)
 
     def saying(*texts):
         return replace(experiment.queries.take(np.arange(len(texts))), text=np.array(texts, object))

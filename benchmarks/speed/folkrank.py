@@ -43,7 +43,7 @@ def main() -> None:
     ]
     each, peer_each = seconds / len(queries), peer_seconds / _PEER_QUERIES
     print(f"socialbench  {1000 * each:7.2f} ms a query, over {len(queries)}, with building the graph")
-    print(f"networkx     {1000 * peer_each:7.2f} ms a query, over {_PEER_QUERIES}, without")
+    print(f"networkx     {1000 * peer_each:7.2f} ms a query, over {_PEER_QUERIES}, from a built graph")
     print(f"{peer_each / each:.0f} times as fast; the top five tags agree on {np.mean(shared):.1%}")
 
 

@@ -47,7 +47,7 @@ class NearestPosts(HashtagMethod):
 
     def _votes(self, products: Any) -> Floats:
         # Rounded, so that equal posts tie in every batch.
-        cosines = (products if isinstance(products, np.ndarray) else products.toarray()).round(6)
+        cosines: Floats = (products if isinstance(products, np.ndarray) else products.toarray()).round(6)
         count = min(self.settings.neighbours, cosines.shape[1])
         least = np.partition(cosines, -count, axis=1)[:, [-count]]
         voters = np.nonzero((cosines >= least) & (cosines > 0))

@@ -51,8 +51,9 @@ class Network(TagModel):
         self.over_tags, self.similarity = Attention(width), nn.Linear(width, 1)
         self.classify = tagged.classifier(2 * width)
         # Without times, the shuffled order stands in, and every training post comes before a query.
-        self._is_timed = not np.isnan(posts.time).any()
-        self._moments = posts.time if self._is_timed else np.arange(len(posts), dtype=float)
+        self._is_timed = not np.isnan(posts.time).all()
+        times = np.nan_to_num(posts.time, nan=-np.inf)
+        self._moments = times if self._is_timed else np.arange(len(posts), dtype=float)
         authored = np.flatnonzero(posts.user >= 0)
         self._posted = Clicks(posts.user[authored], authored, self._moments[authored])
 

@@ -37,7 +37,8 @@ from .reading import Read, Reader, RegionSettings, TextSettings
 
 _POSTS_A_PASS = 256
 _MOST_JUDGED = 3000
-_JUDGED_TAGS = 5
+_JUDGED_TAGS = 10
+_LEAST_EPOCH = 1500
 
 
 class TaggerSettings(TextSettings, TrainingSettings):
@@ -131,11 +132,13 @@ class Tagger(HashtagMethod, Generic[_Model]):
             rows = np.arange(len(everything))
             posts = everything.take(rows if own is problem else np.delete(rows, held[0]))
             model = self.build(Tagged(posts, own.train_tags, self.read.pretrained, settings))
-            return Lesson(model, len(posts), model.loss)
+            # An epoch goes over a small corpus several times, or it would have too few steps to learn in.
+            size = len(posts) * -(-_LEAST_EPOCH // len(posts))
+            return Lesson(model, size, lambda rows: model.loss(np.unique(rows % len(posts))))
 
         def error(model: _Model, split: Split[HashtagProblem, Posts, Sparse]) -> float:
             judged = np.sort(shuffled(len(split.held_out), 0)[:_MOST_JUDGED])
-            return -_f1(model.scores(everything.take(split.held_out[judged])), split.answers[judged])
+            return -_gain(model.scores(everything.take(split.held_out[judged])), split.answers[judged])
 
         self.model = train(problem, lesson, error, settings, self.seed)
 
@@ -151,9 +154,8 @@ def is_blank(posts: Read) -> Bools:
     return np.asarray((np.diff(posts.words.offsets) == 0) & (posts.image < 0))
 
 
-def _f1(scores: Tensor, truth: Sparse) -> float:
-    """The loss rises long before the ranking gets worse, so training is stopped by this."""
+def _gain(scores: Tensor, truth: Sparse) -> float:
+    """Discounted gain. Training stops by this, since the loss rises long before the ranking gets worse."""
     best = scores.topk(min(_JUDGED_TAGS, scores.shape[1])).indices.numpy()
-    hits = truth[np.repeat(np.arange(len(best)), best.shape[1]), best.ravel()].reshape(best.shape).sum(axis=1)
-    precision, recall = hits.mean() / _JUDGED_TAGS, (hits / truth.sum(axis=1)).mean()
-    return float(2 * precision * recall / max(precision + recall, 1e-12))
+    hits = truth[np.repeat(np.arange(len(best)), best.shape[1]), best.ravel()].reshape(best.shape)
+    return float((hits @ (1 / np.log2(np.arange(best.shape[1]) + 2))).mean())

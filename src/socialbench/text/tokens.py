@@ -25,7 +25,6 @@ _PIECES = {
 }
 _PIECE = regex.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PIECES.items()), regex.V1)
 _HAN = regex.compile(patterns.HAN)
-_CLOSED_TAG_WITH_SPACES = regex.compile(r"#.*\p{Han}.*#", regex.DOTALL)
 
 
 Token = tuple[str, Kind]
@@ -35,7 +34,7 @@ def stretches(text: str) -> list[str]:
     """Parts of `text` that can be scanned apart. Most have been seen before, so their tokens can be kept."""
     text = unicodedata.normalize("NFKC", text)
     # No other token holds a space.
-    return [text] if text.count("#") > 1 and _CLOSED_TAG_WITH_SPACES.search(text) else text.split()
+    return [text] if text.count("#") > 1 and _HAN.search(text) else text.split()
 
 
 def scan(stretch: str) -> tuple[Token, ...]:
