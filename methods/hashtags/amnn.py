@@ -11,11 +11,13 @@ from socialbench.settings import Search
 from ..parts.lists import columns_of
 from ..parts.neural.inputs import pad
 from ..parts.neural.layers import Attention
+from ..parts.neural.training import Epochs
 from ..parts.tagging.reading import Read
 from ..parts.tagging.tagger import MultimodalSettings, Tagged, Tagger, TagModel
 
 
 class AmnnSettings(MultimodalSettings):
+    epochs: Epochs = 9
     steps: Annotated[int, Search(3, 12)] = Field(default=6, ge=1, le=100)
     """The most tags of a post that are learnt or written."""
 

@@ -102,6 +102,7 @@ class Network(nn.Module):
     def forward(self, shown: Shown) -> Tensor:
         topics, (followed,) = distinct(self._content.followed.take(shown.user))
         vectors = self.reader(np.append(shown.items, topics + len(self._content.titles)))
+        # All filters' maxima are positive, and what items share would drown what tells them apart.
         vectors = nn.functional.layer_norm(vectors, vectors.shape[1:])
         past = Groups(joined(shown.history, followed, len(shown.items)), vectors.device)
         item = shown.candidates(vectors)
@@ -118,7 +119,7 @@ class Dkn(ClickPredictor[Network]):
 
     Departures: the entities are the topics, their neighbours are their parents and children, and their
     vectors are learnt here, not by TransE. Titles seldom name their topics, so the names are appended to
-    them. A followed topic is read as one more clicked title.
+    them. A followed topic is read as one more clicked title. A title's vector is standardised.
     """
 
     settings: DknSettings
