@@ -38,7 +38,7 @@ def planted():
 
 def test_only_the_hierarchy_finds_a_signal_that_only_ancestors_carry():
     whole, flat, bare = (
-        socialbench.run("topic-rec", "hkn", planted(), settings=SMALL | own)
+        socialbench.run("topic-rec", "hkn", planted(), settings={"word_vectors": "learnt"} | own)
         for own in ({}, {"hierarchy": False}, {"knowledge": False})
     )
     assert whole.score > 0.95

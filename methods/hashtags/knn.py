@@ -51,5 +51,6 @@ class NearestPosts(HashtagMethod):
         count = min(self.settings.neighbours, cosines.shape[1])
         least = np.partition(cosines, -count, axis=1)[:, [-count]]
         voters = np.nonzero((cosines >= least) & (cosines > 0))
-        votes = csr_array((cosines[voters].astype(float) ** self.settings.power, voters), cosines.shape)
+        weights: Floats = cosines[voters].astype(float) ** self.settings.power
+        votes = csr_array((weights, (voters[0], voters[1])), cosines.shape)
         return np.asarray((votes @ self._tags).toarray())
