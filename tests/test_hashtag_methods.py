@@ -12,6 +12,7 @@ from sklearn.svm import LinearSVC
 from socialbench.methods.parts.kernels import bpr
 from socialbench.methods.parts.kernels.lanes import zero_matrix
 from socialbench.methods.parts.kernels.sampling import new_state
+from socialbench.methods.parts.kernels.svm import INTERCEPT_FEATURE
 from socialbench.methods.parts.post_vectors import tfidf
 
 import socialbench
@@ -123,7 +124,9 @@ def test_adaptive_negatives_are_those_that_the_post_ranks_high(mean_rank, low, h
     assert low <= (drawn > 1.5).mean() <= high
 
 
-def test_naive_bayes_and_svm_equal_scikit_learn(experiment):
+def test_naive_bayes_and_svm_equal_scikit_learn(experiment, monkeypatch):
+    monkeypatch.setattr("socialbench.methods.hashtags.svm._LEAST_WEIGHT", 0)
+    monkeypatch.setattr("socialbench.methods.parts.kernels.svm._TOLERANCE", 1e-4)
     problem, queries = experiment.problem, experiment.queries.take(np.arange(50))
     words, (posts, tags) = tfidf(problem.train.text), problem.train_tags.nonzero()
     train, asked = words.transform(problem.train.text), words.transform(queries.text)
@@ -131,10 +134,10 @@ def test_naive_bayes_and_svm_equal_scikit_learn(experiment):
     found = fitted("naive-bayes", problem, smoothing=0.05).score(queries)
     assert found - np.log(len(tags)) == pytest.approx(bayes, abs=1e-3)
     common = problem.train_tags.sum(axis=0).argmax()
-    peer = LinearSVC(C=0.5, intercept_scaling=10).fit(train, problem.train_tags.toarray()[:, common])
-    assert fitted("svm", problem, c=0.5).score(queries)[:, common] == pytest.approx(
-        peer.decision_function(asked), abs=0.15
-    )
+    mean, labels = train.toarray().mean(axis=0), problem.train_tags.toarray()[:, common]
+    peer = LinearSVC(C=0.5, intercept_scaling=INTERCEPT_FEATURE, tol=1e-6).fit(train.toarray() - mean, labels)
+    expected = peer.decision_function(asked.toarray() - mean)
+    assert fitted("svm", problem, c=0.5).score(queries)[:, common] == pytest.approx(expected, abs=1e-3)
 
 
 def test_knn_weighs_each_neighbours_tags_by_its_cosine():

@@ -59,7 +59,7 @@ LASTFM_2K = Dataset(
     Card(
         about="The tags that 981 Last.fm users gave to artists, without text, and their friends. A post is "
         "one user's tags for one artist. Users, artists and tags have five posts or more. The test is each "
-        "user's latest post, so training sees later posts of other users. Times are to the month.",
+        "user's latest post, so training sees later posts of other users. Most times are to the month.",
         credit="HetRec 2011, by Cantador, Brusilovsky and Kuflik, from Last.fm; a third party's copy.",
         terms="For non-commercial use, with credit to Last.fm.",
         labels="The tags that users gave.",

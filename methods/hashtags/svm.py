@@ -26,7 +26,8 @@ class Svm(HashtagMethod):
     """A linear SVM for each tag against the rest. A post with no known word gets overall popularity.
 
     Departures: TF-IDF by default, where the source has pretrained word vectors. Weights under 0.01 are
-    dropped, so that memory does not grow with words times tags.
+    dropped, so that memory does not grow with words times tags. Posts are centred, and the intercept is
+    penalised.
     """
 
     settings: SvmSettings
