@@ -13,7 +13,7 @@ from socialbench.text.tokens import normalise
 from ..parts.kernels.ngrams import count_ngrams
 from ..parts.kernels.svm import svm_margins
 from ..parts.kernels.tfidf import joined_tfidf
-from ..parts.logistic import equal_class_weights
+from ..parts.logistic import equal_class_weights, first_splits
 from ..parts.sharing import per_network
 from ..parts.user_tokens import user_tokens
 
@@ -39,9 +39,7 @@ class TfidfSvm(AttributeMethod):
 
     def fit(self, problem: AttributeProblem) -> None:
         features = joined_tfidf(_counts(problem.network), problem.train, self.settings.min_users)
-        splits = problem.inner_splits()
-        enough = np.searchsorted(np.cumsum([len(split.queries) for split in splits]), _CALIBRATION_USERS)
-        splits = splits[: enough + 1]
+        splits = first_splits(problem, _CALIBRATION_USERS)
         margins, *inner = self._margins(features, [problem, *(split.problem for split in splits)])
         sharpness = 1.0
         if splits:

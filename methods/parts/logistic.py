@@ -12,6 +12,7 @@ from sklearn.preprocessing import normalize
 
 from socialbench.arrays import Floats, Ints, divide
 from socialbench.problems.attributes import AttributeMethod, AttributeProblem
+from socialbench.problems.splits import Split
 from socialbench.progress import track
 from socialbench.settings import Search, Settings
 
@@ -25,6 +26,8 @@ _UNTESTED_STRENGTH = 10.0
 _PRIORS = (0.0, 0.25, 0.5, 0.75, 1.0)
 # At the default of 1e-4, a warm start under a weak penalty stops before its first step.
 _TOLERANCE = 2e-5
+# More would not change the choice among five penalties, and each split costs a fit for each.
+_ENOUGH_HELD_OUT = 10_000
 
 
 class LogisticSettings(Settings):
@@ -81,9 +84,15 @@ class Validation(NamedTuple):
     answers: Ints
 
 
+def first_splits(problem: AttributeProblem, users: int) -> list[Split[AttributeProblem, Ints, Ints]]:
+    """As few of the inner splits as hold out this many users, or else all."""
+    splits = problem.inner_splits()
+    return splits[: np.searchsorted(np.cumsum([len(split.queries) for split in splits]), users) + 1]
+
+
 def validate(problem: AttributeProblem, represent: Represent, c: float | None) -> Validation:
     """Try each penalty on the inner splits, from the strongest until they get worse; or only `c`."""
-    classes, splits = len(problem.classes), problem.inner_splits()
+    classes, splits = len(problem.classes), first_splits(problem, _ENOUGH_HELD_OUT)
     if not splits:
         return Validation(c or _UNTESTED_STRENGTH, np.empty((0, classes)), np.empty(0, np.int64))
     folds = []
