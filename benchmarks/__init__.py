@@ -1,1 +1,1 @@
-"""Datasets and suites."""
+"""Datasets, suites and the papers' claims."""

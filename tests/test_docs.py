@@ -68,6 +68,11 @@ def test_the_catalogue_pages_are_current():
     assert written == runpy.run_path(ROOT / "docs/generate.py")["pages"](), "run: python docs/generate.py"
 
 
+def test_the_findings_are_those_of_the_reference_records():
+    for name, page in runpy.run_path(ROOT / "docs/findings.py")["pages"]().items():
+        assert text(f"docs/{name}") == page, "run: python docs/findings.py"
+
+
 def test_every_column_has_its_row():
     for name, table in TABLES.items():
         columns = ", ".join(
@@ -83,5 +88,6 @@ def test_links_lead_somewhere(page):
         assert linked.exists()
         if anchor:
             assert anchor in [
-                title.lower().replace(" ", "-") for title in re.findall(r"#+ (.*)", text(linked))
+                title.lower().replace(" ", "-").replace("'", "")
+                for title in re.findall(r"#+ (.*)", text(linked))
             ]

@@ -23,7 +23,7 @@ from helpers import (
 )
 from socialbench import Corpus, DoesNotFitError, InputError, registry
 
-NEURAL = [entry.name for entry in registry.methods("attributes") if entry.extra]
+NEURAL = [entry.name for entry in registry.methods("attributes") if entry.extra and entry.name != "fusion"]
 USERS, TRAIN = 200, 140
 SIDES = np.arange(USERS) % 2
 COINS = np.arange(USERS) // 2 % 2

@@ -2,12 +2,14 @@
 
 import os
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
 
 import socialbench
 from helpers import prepare
+from socialbench import registry
 from socialbench.data.loading import load_dataset
 from socialbench.running.setup import Setup
 
@@ -117,3 +119,22 @@ def test_us_politicians_has_no_handles_and_tests_on_the_latest():
     posts = socialbench.load("us-politicians").tables["posts"]
     assert not any(re.search(r"(?<!\w)@[A-Za-z_]", text) for text in posts.text)
     assert posts.time[posts.split == "train"].max() <= posts.time[posts.split == "test"].min()
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [own for own in registry.datasets() if own.name not in ("demo", "movielens-posters")],
+    ids=lambda own: own.name,
+)
+def test_the_reference_suite_has_every_method_that_fits(entry):
+    suite = tomllib.loads(registry.suites()["reference"].read_text(encoding="utf-8"))["run"]
+    for task in entry.tasks:
+        inputs, takes = (
+            Setup(task, load_dataset(entry.name), {}).prepare().inputs,
+            registry.find_task(task).takes,
+        )
+        fitting = {own.name for own in registry.methods() if takes(own) and inputs >= {*own.needs}}
+        # These two need text or images, and say so only when they are fitted.
+        fitting -= set() if "text" in inputs else {"momprofiling", "clip-mlp"}
+        blocks = [own for own in suite if task in own["tasks"] and entry.name in own["datasets"]]
+        assert {method for own in blocks for method in own["methods"]} == fitting

@@ -13,7 +13,7 @@ from helpers import predictions_of, prepare, with_tables
 from socialbench import Corpus, InputError, registry
 
 SMALL = {"word_vectors": "learnt", "dimensions": 16, "hidden": 16, "rate": 0.02, "penalty": 0.1}
-MODELS = [entry for entry in registry.methods("topics") if entry.extra]
+MODELS = [entry for entry in registry.methods("topics") if entry.extra and entry.name != "fusion"]
 each_model = pytest.mark.parametrize("entry", MODELS, ids=lambda entry: entry.name)
 
 

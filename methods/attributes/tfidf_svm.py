@@ -1,11 +1,11 @@
-from typing import Annotated, cast
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 
-from socialbench.arrays import Floats, Ints, Ragged, Sparse
+from socialbench.arrays import Floats, Ints, Sparse
 from socialbench.problems.attributes import AttributeMethod, AttributeProblem, Network
 from socialbench.settings import Search, Settings
 from socialbench.text.tokens import normalise
@@ -15,7 +15,7 @@ from ..parts.kernels.svm import svm_margins
 from ..parts.kernels.tfidf import joined_tfidf
 from ..parts.logistic import equal_class_weights, first_splits
 from ..parts.sharing import per_network
-from ..parts.user_tokens import user_tokens
+from ..parts.user_tokens import code_points, user_tokens
 
 _CALIBRATION_USERS = 500
 
@@ -75,15 +75,5 @@ def _sharpness(margins: Floats, answers: Ints) -> float:
 
 @per_network
 def _counts(network: Network) -> list[Sparse]:
-    return [count_ngrams(user_tokens(network).numbers, 1, 2), count_ngrams(_characters(network), 3, 5)]
-
-
-def _characters(network: Network) -> Ragged:
-    """Each user's code points, with a boundary between posts."""
-    texts = [normalise("\n".join(" ".join(text.split()) for text in own)) for own in network.texts]
-    offsets = np.cumsum([0, *map(len, texts)])
-    points = np.empty(offsets[-1], np.int32)
-    for start, text in zip(offsets, texts, strict=False):
-        own = np.frombuffer(text.encode("utf-32-le"), "<i4")
-        points[start : start + len(own)] = np.where(own == ord("\n"), -1, own)
-    return Ragged(cast("Ints", points), offsets)
+    characters = code_points(network.texts, normalise)
+    return [count_ngrams(user_tokens(network).numbers, 1, 2), count_ngrams(characters, 3, 5)]

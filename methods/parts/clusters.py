@@ -3,6 +3,7 @@
 import warnings
 from abc import abstractmethod
 from collections import Counter
+from collections.abc import Callable
 from itertools import chain
 from typing import Annotated, Any
 
@@ -87,23 +88,31 @@ class ClusterMethod(InterestMethod):
         return weights
 
     def _by_silhouette(self, described: Any, most: int) -> int:
-        """The number of clusters with the highest mean silhouette, on a sample. Ties go to the fewest."""
-        order = shuffled(len(self._texts), self.seed)
         # Posts with no known word are all alike, and would make a perfect cluster.
-        telling = order[self.knows(self._texts)[order]]
-        sample = described[telling[:_SILHOUETTE_SAMPLE]]
-        distances, silhouettes = pairwise_distances(sample), {min(2, most): -1.0}
-        for count in track(range(2, min(most + 1, len(distances))), "Choosing the number of clusters"):
-            kmeans = KMeans(count, n_init=min(self.settings.starts, 3), random_state=self.seed).fit(sample)
-            if len(np.unique(labels := self.nearest(kmeans, sample))) > 1:
-                silhouettes[count] = round(silhouette_score(distances, labels, metric="precomputed"), 6)
-        return max(silhouettes, key=silhouettes.__getitem__)
+        return by_silhouette(described, self.knows(self._texts), most, self._sample_labels, self.seed)
+
+    def _sample_labels(self, sample: Any, count: int) -> Ints:
+        kmeans = KMeans(count, n_init=min(self.settings.starts, 3), random_state=self.seed).fit(sample)
+        return self.nearest(kmeans, sample)
 
     def top_words(self, count: int) -> list[list[str]]:
         return telling_words(self.word_weights(), self.vocabulary.words, count)
 
     def word_weights(self) -> Floats:
         return word_weights(self.vocabulary.counts(self._texts), self.kmeans.labels_, self.kmeans.n_clusters)
+
+
+def by_silhouette(
+    described: Any, usable: Bools, most: int, cluster: Callable[[Any, int], Ints], seed: int
+) -> int:
+    """The number of clusters with the highest mean silhouette, on a sample. Ties go to the fewest."""
+    order = shuffled(len(usable), seed)
+    sample = described[order[usable[order]][:_SILHOUETTE_SAMPLE]]
+    distances, silhouettes = pairwise_distances(sample), {min(2, most): -1.0}
+    for count in track(range(2, min(most + 1, len(distances))), "Choosing the number of clusters"):
+        if len(np.unique(labels := cluster(sample, count))) > 1:
+            silhouettes[count] = round(silhouette_score(distances, labels, metric="precomputed"), 6)
+    return max(silhouettes, key=silhouettes.__getitem__)
 
 
 def word_weights(counts: Sparse, cluster: Ints, clusters: int) -> Floats:

@@ -1,11 +1,13 @@
-"""Every user's posts as token numbers."""
+"""Every user's posts as numbers: of tokens, or of characters."""
 
 from array import array
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
-from socialbench.arrays import Ragged
+from socialbench.arrays import Ints, Ragged
 from socialbench.problems.attributes import Network
 from socialbench.progress import track
 from socialbench.text.tokens import Kind, scan, stretches
@@ -46,3 +48,14 @@ def user_tokens(network: Network) -> UserTokens:
     ]
     numbers = np.frombuffer(b"".join(users), np.intc).astype(np.int64)
     return UserTokens(packed.kinds, Ragged(numbers, np.cumsum([0, *map(len, users)]) // len(_END)))
+
+
+def code_points(users: Iterable[list[str]], spell: Callable[[str], str] = str) -> Ragged:
+    """The characters of each user's texts, with `END_OF_POST` between them."""
+    texts = [spell("\n".join(" ".join(text.split()) for text in own)) for own in users]
+    offsets = np.cumsum([0, *map(len, texts)])
+    points = np.empty(offsets[-1], np.int32)
+    for start, text in zip(offsets, texts, strict=False):
+        own = np.frombuffer(text.encode("utf-32-le"), "<i4")
+        points[start : start + len(own)] = np.where(own == ord("\n"), END_OF_POST, own)
+    return Ragged(cast("Ints", points), offsets)

@@ -16,6 +16,7 @@ from socialbench.problems.interests import InterestMethod, InterestProblem
 from socialbench.problems.topics import TopicMethod, TopicProblem
 from socialbench.records import Record, load_records
 from socialbench.reporting.boards import leaderboard, rank
+from socialbench.reporting.claims import claims
 from socialbench.reporting.comparison import compare
 from socialbench.reporting.csv_export import leaderboard_csv
 from socialbench.reporting.html_export import leaderboard_html
@@ -48,6 +49,7 @@ __all__ = [
     "audit",
     "cache_contents",
     "check",
+    "claims",
     "clear_cache",
     "compare",
     "import_corpus",

@@ -64,6 +64,10 @@ def suite_summary(path: Path) -> str:
     return str(tomllib.loads(path.read_text(encoding="utf-8")).get("description", ""))
 
 
+def claims_file() -> Path:
+    return _folder("socialbench.benchmarks") / "claims.toml"
+
+
 def reference_folder() -> Path:
     """Where the reference records are: `results/reference`, or its copy in the wheel."""
     return _folder("socialbench.reference")

@@ -1,8 +1,9 @@
-"""The commands that rank and compare stored runs."""
+"""The commands that rank and compare stored runs, and test claims on them."""
 
 import sys
+from itertools import groupby
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,8 +16,16 @@ from socialbench.errors import InputError, unknown_name
 from socialbench.reporting.grids import grids
 from socialbench.storage import DEFAULT_RESULTS, atomic_write
 
+if TYPE_CHECKING:
+    from socialbench.reporting.claims import Evidence
+
 _FORMATS = ("table", "csv", "md", "latex", "html")
 _BY_ENDING = {".md": "md", ".tex": "latex", ".html": "html", ".htm": "html"}
+_CLAIM_NOTES = (
+    "Each interval is a paired one of 95% for that pair alone, so about 1 in 20 equal pairs will seem to "
+    "differ.",
+    "stand-in: data of another kind than the paper's, which can't refute it",
+)
 Entrant = Annotated[str, typer.Argument(metavar="METHOD", help='As ranked, such as "onehot words=2000".')]
 
 
@@ -88,6 +97,31 @@ def compare(
     say(found.verdict)
     if not found.verified:
         say(UNVERIFIED, "dim")
+
+
+def claims(results: Results = DEFAULT_RESULTS, as_json: Json = False) -> None:
+    """Test the source papers' claims, on the reference runs and on your own."""
+    findings = socialbench.claims(results)
+    if as_json:
+        print_json(findings)
+        return
+    for (claim, text), own in groupby(findings, lambda finding: (finding.claim, finding.text)):
+        say(f"{claim}. {text}", "bold")
+        for finding in own:
+            say(f"{finding.better} over {finding.worse}: {finding.summary}")
+            table([_evidence_row(evidence) for evidence in finding.evidence])
+        say()
+    for note in _CLAIM_NOTES:
+        say(note, "dim")
+
+
+def _evidence_row(own: "Evidence") -> tuple[str, str, str]:
+    board = f"{own.task} on {own.dataset}" if own.dataset else own.task
+    board += f" tune={own.budget}" * bool(own.budget) + " (stand-in)" * bool(own.stand_in)
+    measured = (
+        f"{own.metric} {own.difference:+.4f}, {interval(own.interval)}" if own.interval else own.why_not
+    )
+    return board, own.answer, measured
 
 
 def _write(text: str, path: Path | None) -> None:

@@ -35,8 +35,8 @@ def table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), right: S
 
 
 def print_json(result: Any) -> None:
-    """Of a dataclass."""
-    print(json.dumps(asdict(result), indent=2))
+    """Of a dataclass, or of a list of them."""
+    print(json.dumps(result, default=asdict, indent=2))
 
 
 def _console() -> Console:

@@ -84,15 +84,19 @@ def leaderboard(
     return rank(records)
 
 
-def gather(results: str | PathLike[str], with_reference: bool, task: str | None) -> list[Record]:
+def gather(
+    results: str | PathLike[str], with_reference: bool, task: str | None, seeds: int = 1
+) -> list[Record]:
+    """A row of `results` takes the place of the reference's if it has this many seeds."""
     if task is not None:
         registry.find_task(task)
     records = load_records(results)
     if with_reference:
-        own = {_row_key(record) for record in records}
-        records += [
-            record for record in load_records(registry.reference_folder()) if _row_key(record) not in own
-        ]
+        rows = {_row_key(runs[0]): runs for runs in _grouped(records, _row_key)}
+        for runs in _grouped(load_records(registry.reference_folder()), _row_key):
+            if len(rows.get(key := _row_key(runs[0]), ())) < seeds:
+                rows[key] = runs
+        records = [record for runs in rows.values() for record in runs]
     return [record for record in records if task in (None, record.task)]
 
 

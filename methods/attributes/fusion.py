@@ -1,0 +1,88 @@
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+
+from socialbench.arrays import Floats, Ints, divide
+from socialbench.problems.attributes import AttributeMethod, AttributeProblem
+from socialbench.progress import track
+from socialbench.settings import Search
+
+from ..parts.fusion.experts import Folds, ridge, spread_labels, svm, telling_svm
+from ..parts.fusion.user_views import ViewSettings, dense_views, sparse_views
+from ..parts.logistic import best_prior, with_prior
+
+_REACHES = (0.6, 0.95)
+
+
+class FusionSettings(ViewSettings):
+    penalty: Annotated[float, Search(0.1, 100, log=True)] = Field(default=10.0, gt=0)
+    """Of the squares of the experts' weights."""
+
+
+class Fusion(AttributeMethod):
+    """Our own method: a stack of one expert for each input that the data has.
+
+    Linear SVMs read words, characters, the name, neighbours, items, and the hours of posts. Ridge
+    regression, plain and with a Gaussian kernel, reads embeddings: latent words, doc2vec, a sentence
+    encoder's word vectors, deepwalk and CLIP. Labels also spread over the graph. Each expert then gets one
+    weight, of zero or more, from its evidence on training users whose labels it did not see. The power of the
+    class sizes is chosen for macro-F1.
+    """
+
+    settings: FusionSettings
+    transductive = True
+
+    def fit(self, problem: AttributeProblem) -> None:
+        # Sixteen SVMs cost no more than one, so two classes can have more folds.
+        folds = Folds(problem, 10 if len(problem.classes) == 2 else 5)
+        experts = self._experts(folds)
+        evidence = np.zeros((len(experts), len(problem.network), len(problem.classes)))
+        for own, expert in zip(evidence, track(list(experts.values()), "Fitting experts"), strict=True):
+            own[:] = expert()
+            own -= own.mean(axis=1, keepdims=True)
+            own[:] = divide(own - own[problem.train].mean(axis=0), own[problem.train].std(axis=0).mean(), 0.0)
+        biases, weights = _stack(evidence[:, problem.train], problem.labels, self.settings.penalty)
+        self.weights = dict(zip(experts, weights.tolist(), strict=True))
+        even = softmax(np.tensordot(weights, evidence, 1) + biases, axis=1)
+        even /= np.maximum(folds.targets.sum(axis=0), 1)
+        self._probabilities = with_prior(
+            problem, even, best_prior(problem, even[problem.train], problem.labels)
+        )
+
+    def score(self, queries: Ints) -> Floats:
+        return self._probabilities[queries]
+
+    def _experts(self, folds: Folds) -> dict[str, Callable[[], Floats]]:
+        network, seed = folds.problem.network, self.seed
+        sparse, dense = sparse_views(network), dense_views(network, self.settings.only(ViewSettings), seed)
+        experts: dict[str, Callable[[], Floats]] = {
+            **{name: partial(svm, folds, view, seed) for name, view in sparse.items()},
+            **{name: partial(ridge, folds, view) for name, view in dense.items()},
+        }
+        if "words" in sparse:
+            experts["telling words"] = partial(telling_svm, folds, sparse["words"], seed)
+        if network.follows.nnz:
+            experts |= {f"labels {alpha}": partial(spread_labels, folds, alpha) for alpha in _REACHES}
+        return experts
+
+
+def _stack(evidence: Floats, labels: Ints, penalty: float) -> tuple[Floats, Floats]:
+    """A bias for each class and a weight for each expert, by maximum likelihood."""
+    experts, _, classes = evidence.shape
+    targets = np.eye(classes)[labels]
+
+    def loss(parameters: Floats) -> tuple[float, Floats]:
+        biases, weights = parameters[:classes], parameters[classes:]
+        logarithms = log_softmax(np.tensordot(weights, evidence, 1) + biases, axis=1)
+        errors = np.exp(logarithms) - targets
+        slopes = np.append(errors.sum(axis=0), np.tensordot(evidence, errors, 2) + 2 * penalty * weights)
+        return float(penalty * weights @ weights - (logarithms * targets).sum()), slopes
+
+    bounds = [(-20.0, 20.0)] * classes + [(0.0, np.inf)] * experts
+    best = minimize(loss, np.zeros(classes + experts), jac=True, method="L-BFGS-B", bounds=bounds).x
+    return best[:classes], best[classes:]

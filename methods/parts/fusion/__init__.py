@@ -1,0 +1,1 @@
+"""What the four methods named fusion are made of."""

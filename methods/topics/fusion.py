@@ -1,0 +1,67 @@
+from itertools import pairwise
+
+import numpy as np
+from sklearn.preprocessing import normalize
+from sklearn.utils import gen_batches
+
+from socialbench.arrays import Floats
+from socialbench.problems.topics import Candidates, Knowledge, TopicMethod, TopicProblem
+from socialbench.progress import track
+
+from ..parts.encoders.defaults import SENTENCES
+from ..parts.encoders.frozen import TextEncoder
+from ..parts.fusion.click_signals import Catalogue, ClickSignals
+from ..parts.fusion.trees import TreeSettings, boosted
+from ..parts.neural.devices import computing
+from ..parts.post_encoder import PostEncoderSettings
+
+_CUTS = (0.3, 0.45, 0.6, 0.7, 0.8, 0.9, 1.0)
+_MOST_CANDIDATES = 1_000_000
+_CANDIDATES_A_PASS = 20_000
+
+
+class FusionSettings(PostEncoderSettings, TreeSettings):
+    pass
+
+
+class Fusion(TopicMethod):
+    """Our own method: boosted trees on click rates in context, and on how close the item is to the user.
+
+    A context is the user, a followed topic, or a recent, last or first click, or a pair of those. Closeness
+    is by topics, by sentence vectors of titles, and by where clicks have led from the item. The trees learn
+    on six stretches of the training log, each described by the clicks before it alone. It reads the latest
+    million candidates of the log. If those can't be divided so, it gives each item's click rate.
+    """
+
+    settings: FusionSettings
+
+    def fit(self, problem: TopicProblem) -> None:
+        if len(problem.impressions) > _MOST_CANDIDATES:
+            latest = np.argsort(problem.impressions.moment, kind="stable")[-_MOST_CANDIDATES:]
+            problem = problem.keeping(np.sort(latest))
+        catalogue, moments = self._catalogue(problem.knowledge), problem.impressions.moment
+        features, answers = [], []
+        for start, stop in track(list(pairwise(np.quantile(moments, _CUTS))), "Holding out clicks"):
+            if len(held := np.flatnonzero((moments > start) & (moments <= stop))):
+                split = problem.hold_out(np.flatnonzero(moments <= start), held)
+                features.append(_in_passes(ClickSignals(split.problem, catalogue), split.queries))
+                answers.append(split.answers)
+        self._signals = ClickSignals(problem, catalogue)
+        self._probability = boosted(features, answers, self.settings, self.seed)
+
+    def score(self, queries: Candidates) -> Floats:
+        return self._probability(_in_passes(self._signals, queries))
+
+    def _catalogue(self, knowledge: Knowledge) -> Catalogue:
+        texts = np.append(knowledge.titles, knowledge.names)
+        with computing(self.settings, self.seed):
+            encoder = TextEncoder(*self.settings.encoder_for(texts, SENTENCES))
+            vectors = normalize(encoder.encode(texts.tolist()))
+        return Catalogue(knowledge, *np.split(vectors, [len(knowledge.titles)]))
+
+
+def _in_passes(signals: ClickSignals, queries: Candidates) -> Floats:
+    rows = np.arange(len(queries))
+    return np.concatenate(
+        [signals(queries.take(rows[own])) for own in gen_batches(len(rows), _CANDIDATES_A_PASS)]
+    )

@@ -1,0 +1,140 @@
+"""Testing the source papers' claims, from records alone."""
+
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from os import PathLike
+from typing import Literal
+
+from pydantic import Field
+
+from socialbench import registry
+from socialbench.display import options
+from socialbench.evaluation.significance import paired_interval
+from socialbench.reporting.boards import Board, Row, estimate, gather, rank
+from socialbench.settings import Settings
+from socialbench.storage import DEFAULT_RESULTS
+
+Answer = Literal["holds", "no difference shown", "reversed", "not testable here"]
+SEEDS = 3
+
+
+class Claim(Settings):
+    text: str
+    source: str
+    their_data: str
+    tasks: list[str]
+    pairs: list[tuple[str, str]]
+    needs: str = ""
+    """A method that must have run on a board too, as a sign that the data has what the claim is about."""
+    stand_ins: dict[str, str] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One pair on one board. Without a `dataset`, no board of the task has both methods."""
+
+    task: str
+    dataset: str | None
+    answer: Answer
+    why_not: str = ""
+    stand_in: str = ""
+    """How the data differs in kind from the paper's, if it does."""
+    budget: int = 0
+    """The tuning trials that each side had."""
+    metric: str = ""
+    difference: float | None = None
+    interval: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    claim: int
+    """Counted from one."""
+    text: str
+    better: str
+    worse: str
+    verdict: str
+    """An `Answer`, or "depends on the data" if the pair both holds and is reversed."""
+    only_stand_ins: bool
+    evidence: list[Evidence]
+
+    @property
+    def summary(self) -> str:
+        return self.verdict + ", on stand-in data" * self.only_stand_ins
+
+
+def read_claims() -> list[Claim]:
+    return [
+        Claim(**own) for own in tomllib.loads(registry.claims_file().read_text(encoding="utf-8"))["claim"]
+    ]
+
+
+def claims(results: str | PathLike[str] = DEFAULT_RESULTS) -> list[Finding]:
+    """A finding for each pair of methods in each claim, from the reference records and those in `results`."""
+    records = [
+        own
+        for own in gather(results, with_reference=True, task=None, seeds=SEEDS)
+        if own.verified and not own.simulated
+    ]
+    # A validation score, or one under a changed protocol, answers another question than the paper's.
+    return judge(read_claims(), rank(own for own in records if not own.changed.protocol))
+
+
+def judge(claimed: list[Claim], boards: list[Board]) -> list[Finding]:
+    findings = []
+    for number, claim in enumerate(claimed, 1):
+        for pair in claim.pairs:
+            evidence = [own for task in claim.tasks for own in _on_task(claim, pair, task, boards)]
+            tested = [own for own in evidence if own.interval]
+            deciding = [own for own in tested if not own.stand_in]
+            verdict = _verdict({own.answer for own in deciding or tested})
+            findings.append(
+                Finding(number, claim.text, *pair, verdict, bool(tested) and not deciding, evidence)
+            )
+    return findings
+
+
+def _verdict(answers: set[Answer]) -> str:
+    if {"holds", "reversed"} <= answers:
+        return "depends on the data"
+    return next(
+        (own for own in ("holds", "reversed", "no difference shown") if own in answers), "not testable here"
+    )
+
+
+def _on_task(claim: Claim, pair: tuple[str, str], task: str, boards: list[Board]) -> list[Evidence]:
+    fitting = [
+        own for own in boards if own.first.task == task and (not claim.needs or _rows(own, claim.needs))
+    ]
+    found = [own for board in fitting for own in _on_board(claim, pair, board)]
+    return found or [Evidence(task, None, "not testable here", "no dataset has runs of both")]
+
+
+def _on_board(claim: Claim, pair: tuple[str, str], board: Board) -> Iterator[Evidence]:
+    first, (better, worse) = board.first, (_rows(board, name) for name in pair)
+    where, stand_in = (first.task, first.dataset), claim.stand_ins.get(first.dataset, "")
+    if better and worse and not better.keys() & worse.keys():
+        yield Evidence(*where, "not testable here", "their tuning budgets differ", stand_in)
+    for budget in sorted(better.keys() & worse.keys()):
+        sides = better[budget].records, worse[budget].records
+        a, b = (estimate(records, first.metric) for records in sides)
+        if min(map(len, sides)) < SEEDS:
+            yield Evidence(*where, "not testable here", f"each side needs {SEEDS} seeds", stand_in, budget)
+        elif not (a and b and (bounds := paired_interval(a, b))):
+            yield Evidence(*where, "not testable here", "the difference has no interval", stand_in, budget)
+        else:
+            answer: Answer = (
+                "holds" if bounds[0] > 0 else "reversed" if bounds[1] < 0 else "no difference shown"
+            )
+            yield Evidence(*where, answer, "", stand_in, budget, first.metric, a.score - b.score, bounds)
+
+
+def _rows(board: Board, name: str) -> dict[int, Row]:
+    """By tuning budget."""
+    method, *settings = name.split()
+    return {
+        row.first.budget: row
+        for row in board.rows
+        if row.first.method == method and {*options(row.first.changed.settings).split()} == {*settings}
+    }
