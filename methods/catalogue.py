@@ -73,5 +73,5 @@ METHODS = (
     MethodEntry("deepfm", "topics.deepfm:DeepFm", "A factorisation machine and an MLP on shared vectors", extra="neural"),
     MethodEntry("dkn", "topics.dkn:Dkn", "A CNN over words and topics, and attention over the history", extra="neural"),
     MethodEntry("hkn", "topics.hkn:Hkn", "A BiGRU along the hierarchy, and attention over the history", extra="neural"),
-    MethodEntry("fusion", "topics.fusion:Fusion", "Ours: boosted trees on click rates in context, and deepfm", extra="neural"),
+    MethodEntry("fusion", "topics.fusion:Fusion", "Ours: boosted trees on click rates in context", extra="neural"),
 )

@@ -68,7 +68,7 @@ def test_it_takes_three_seeds_and_equal_tuning(runs):
 
 def test_a_stand_in_is_marked_and_decides_only_alone(runs):
     against = runs("a", 0.1, "toy"), runs("b k=1", 0.5, "toy")
-    assert finding(*against).summary == "reversed, on stand-in data"
+    assert finding(*against).summary == "reversed (stand-in data)"
     found = finding(*against, runs("a", 0.9), runs("b k=1", 0.5))
     assert (found.summary, [own.stand_in for own in found.evidence]) == ("holds", ["", "toys"])
 
@@ -76,6 +76,8 @@ def test_a_stand_in_is_marked_and_decides_only_alone(runs):
 def test_datasets_may_disagree(runs):
     found = finding(runs("a", 0.1, "x"), runs("b k=1", 0.5, "x"), runs("a", 0.9), runs("b k=1", 0.5))
     assert found.verdict == "depends on the data"
+    found = finding(runs("a", 0.5, "x"), runs("b k=1", 0.5, "x"), runs("a", 0.9), runs("b k=1", 0.5))
+    assert found.summary == "holds on 1 of 2 boards"
 
 
 def test_a_board_without_what_the_claim_is_about_is_passed_over(runs):

@@ -80,14 +80,14 @@ def test_any_one_input_is_enough_to_tell_users_apart(telling, tmp_path):
     [
         lambda folds, own: experts.svm(folds, csr_array(own), 0),
         lambda folds, own: experts.telling_svm(folds, csr_array(own), 0),
-        lambda folds, own: experts.ridge(folds, own),
+        lambda folds, own: experts.ridge(folds, own.__getitem__),
         lambda folds, _: experts.spread_labels(folds, 0.6),
     ],
 )
 def test_an_expert_knows_no_more_of_a_training_user_than_of_any_other(expert):
     problem, _ = prepare("gender", people("nothing")).folds[0]
     noise = (np.random.RandomState(1).random((len(problem.network), 2000)) < 0.02).astype(np.float32)
-    evidence = expert(experts.Folds(problem, 5), noise)[problem.train]
+    evidence = expert(experts.Folds(problem, 5), noise)(problem.train)
     assert roc_auc_score(problem.labels, evidence[:, 1] - evidence[:, 0]) < 0.65
 
 
@@ -199,3 +199,24 @@ def test_clicks_are_found_in_their_context(telling, low, high):
     record = run("topic-rec", clicks(telling), trees=60)
     assert low < record.score <= high
     assert predictions_of(record).score.mean() == pytest.approx(0.25, abs=0.04)
+
+
+def log_of(rows, chance, time):
+    random = np.random.RandomState(0)
+    impression = np.arange(rows) // 4
+    user, item = random.randint(50, size=rows // 4)[impression], (7 * np.arange(rows) + impression) % 30
+    shown = {"user_id": user, "item_id": item, "impression_id": impression, "time": 1.6e9 + time(impression)}
+    return Corpus(impressions=pd.DataFrame(shown | {"clicked": random.random(rows) < chance(user, item)}))
+
+
+@pytest.mark.parametrize("rows", [1200, 4000])
+def test_trees_do_not_spoil_a_small_log(rows):
+    corpus = log_of(rows, lambda _, item: 0.03 + item / 80, lambda impression: 60 * impression)
+    assert run("topic-rec", corpus).score > socialbench.run("topic-rec", "popular", corpus).score - 0.02
+
+
+def test_a_log_of_one_day_is_still_divided():
+    corpus = log_of(
+        2400, lambda user, item: user % 3 == item % 3, lambda impression: DAY * (impression >= 480)
+    )
+    assert run("topic-rec", corpus).score > 0.9

@@ -6,17 +6,19 @@ import numpy as np
 from pydantic import Field
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
+from sklearn.utils import gen_batches
 
-from socialbench.arrays import Floats, Ints, divide
+from socialbench.arrays import Floats, Ints
 from socialbench.problems.attributes import AttributeMethod, AttributeProblem
 from socialbench.progress import track
 from socialbench.settings import Search
 
-from ..parts.fusion.experts import Folds, ridge, spread_labels, svm, telling_svm
+from ..parts.fusion.experts import ByUser, Folds, ridge, spread_labels, svm, telling_svm
 from ..parts.fusion.user_views import ViewSettings, dense_views, sparse_views
 from ..parts.logistic import best_prior, with_prior
 
 _REACHES = (0.6, 0.95)
+_USERS_A_PASS = 10_000
 
 
 class FusionSettings(ViewSettings):
@@ -40,27 +42,42 @@ class Fusion(AttributeMethod):
     def fit(self, problem: AttributeProblem) -> None:
         # Sixteen SVMs cost no more than one, so two classes can have more folds.
         folds = Folds(problem, 10 if len(problem.classes) == 2 else 5)
-        experts = self._experts(folds)
-        evidence = np.zeros((len(experts), len(problem.network), len(problem.classes)))
-        for own, expert in zip(evidence, track(list(experts.values()), "Fitting experts"), strict=True):
-            own[:] = expert()
-            own -= own.mean(axis=1, keepdims=True)
-            own[:] = divide(own - own[problem.train].mean(axis=0), own[problem.train].std(axis=0).mean(), 0.0)
-        biases, weights = _stack(evidence[:, problem.train], problem.labels, self.settings.penalty)
-        self.weights = dict(zip(experts, weights.tolist(), strict=True))
-        even = softmax(np.tensordot(weights, evidence, 1) + biases, axis=1)
-        even /= np.maximum(folds.targets.sum(axis=0), 1)
-        self._probabilities = with_prior(
-            problem, even, best_prior(problem, even[problem.train], problem.labels)
+        makers = self._experts(folds)
+        self._problem, self._fitted = (
+            problem,
+            [make() for make in track(list(makers.values()), "Fitting experts")],
         )
+        evidence = self._evidence(problem.train)
+        self._usual = evidence.mean(axis=1, keepdims=True)
+        self._spread = evidence.std(axis=1, keepdims=True).mean(axis=2, keepdims=True) + 1e-6
+        evidence = (evidence - self._usual) / self._spread
+        self._biases, self._weights = _stack(evidence, problem.labels, self.settings.penalty)
+        self._biases -= np.log(np.maximum(folds.targets.sum(axis=0), 1))
+        self._prior = best_prior(problem, self._as_if_even(evidence), problem.labels)
 
     def score(self, queries: Ints) -> Floats:
-        return self._probabilities[queries]
+        evidence = np.concatenate(
+            [self._evidence(queries[rows]) for rows in gen_batches(len(queries), _USERS_A_PASS)], axis=1
+        )
+        return with_prior(
+            self._problem, self._as_if_even((evidence - self._usual) / self._spread), self._prior
+        )
 
-    def _experts(self, folds: Folds) -> dict[str, Callable[[], Floats]]:
+    def _evidence(self, users: Ints) -> Floats:
+        """Experts by users by classes."""
+        evidence = np.array([expert(users) for expert in self._fitted], float).reshape(
+            -1, len(users), len(self._problem.classes)
+        )
+        return np.asarray(evidence - evidence.mean(axis=2, keepdims=True))
+
+    def _as_if_even(self, evidence: Floats) -> Floats:
+        """The probabilities if all classes were as common."""
+        return np.asarray(softmax(np.tensordot(self._weights, evidence, 1) + self._biases, axis=1))
+
+    def _experts(self, folds: Folds) -> dict[str, Callable[[], ByUser]]:
         network, seed = folds.problem.network, self.seed
         sparse, dense = sparse_views(network), dense_views(network, self.settings.only(ViewSettings), seed)
-        experts: dict[str, Callable[[], Floats]] = {
+        experts: dict[str, Callable[[], ByUser]] = {
             **{name: partial(svm, folds, view, seed) for name, view in sparse.items()},
             **{name: partial(ridge, folds, view) for name, view in dense.items()},
         }

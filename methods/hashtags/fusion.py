@@ -38,8 +38,9 @@ class Fusion(HashtagMethod):
     The signals are those that the data allows: the user's and the item's tags, how fresh they are, what goes
     with them and with any given tags, similar users, pitf and folkrank; the votes of posts that are alike in
     words, meaning, look or place, and of the user's own among them; and a tag's name, against the text. The
-    trees learn on training posts that are held out as the test is, with every signal fitted without them.
-    With too few posts for that, the signals' ranks are merged. Other tags follow by popularity.
+    trees learn on training posts that are held out as the test is, with every signal fitted without them. If
+    the trees can't be shown to help, the signals' ranks are merged. Other tags follow by popularity. Similar
+    posts are looked for among the latest 100,000.
     """
 
     settings: FusionSettings

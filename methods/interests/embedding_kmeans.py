@@ -1,14 +1,10 @@
 import numpy as np
-from sklearn.preprocessing import normalize
 
 from socialbench.arrays import Bools, Floats, Texts
 from socialbench.problems.interests import InterestProblem
 
 from ..parts.clusters import ClusterMethod, ClusterSettings
-from ..parts.encoders.defaults import SENTENCES
-from ..parts.encoders.frozen import TextEncoder
-from ..parts.neural.devices import computing
-from ..parts.post_encoder import PostEncoderSettings
+from ..parts.post_encoder import PostEncoderSettings, Sentences
 
 
 class EmbeddingSettings(PostEncoderSettings, ClusterSettings):
@@ -21,15 +17,10 @@ class EmbeddingKMeans(ClusterMethod):
     settings: EmbeddingSettings
 
     def learn(self, problem: InterestProblem) -> None:
-        self._encoder = TextEncoder(*self.settings.encoder_for(problem.train.text, SENTENCES))
-        self._known: dict[str, Floats] = {}
+        self._sentences = Sentences(self.settings, problem.train.text)
 
     def knows(self, texts: Texts) -> Bools:
         return np.asarray(texts != "")
 
     def describe(self, texts: Texts) -> Floats:
-        # Training posts are described twice, and their encoding must count once.
-        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
-            with computing(self.settings, self.seed):
-                self._known.update(zip(new, normalize(self._encoder.encode(new)), strict=True))
-        return np.stack([self._known[text] for text in texts])
+        return self._sentences(texts)

@@ -1,7 +1,5 @@
 """The text encoder of the methods that read posts one by one, and not users."""
 
-from collections.abc import Callable
-
 import numpy as np
 import torch
 from pydantic import Field
@@ -25,13 +23,16 @@ class PostEncoderSettings(EncoderSettings):
         return name, device, choose_precision(self.precision, device)
 
 
-def sentence_vectors(texts: Texts) -> Callable[[Texts], Floats]:
-    """From posts to unit vectors, by the default encoder for the language of `texts`."""
-    settings = PostEncoderSettings()
-    encoder = TextEncoder(*settings.encoder_for(texts, SENTENCES))
+class Sentences:
+    """From texts to unit vectors. The default encoder is that for the language of `sample`."""
 
-    def encode(posts: Texts) -> Floats:
-        with computing(settings, 0):
-            return np.asarray(normalize(encoder.encode(posts.tolist())))
+    def __init__(self, settings: PostEncoderSettings, sample: Texts) -> None:
+        self._settings, self._known = settings, dict[str, Floats]()
+        self._encoder = TextEncoder(*settings.encoder_for(sample, SENTENCES))
 
-    return encode
+    def __call__(self, texts: Texts | list[str]) -> Floats:
+        # Training posts are often asked for again, and their encoding must count once.
+        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
+            with computing(self._settings, 0):
+                self._known.update(zip(new, normalize(self._encoder.encode(new)), strict=True))
+        return np.stack([self._known[text] for text in texts])

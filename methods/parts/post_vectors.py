@@ -39,9 +39,9 @@ def vectoriser(texts: Texts, settings: VectorSettings) -> Vectoriser:
     # The imports wait, since the default needs neither torch nor gensim.
     if settings.vectors == "encoder":
         require_extra("neural", "vectors=encoder")
-        from .post_encoder import sentence_vectors
+        from .post_encoder import PostEncoderSettings, Sentences
 
-        return sentence_vectors(texts)
+        return Sentences(PostEncoderSettings(), texts)
     weighting = tfidf(texts)
     if settings.vectors == "tfidf":
         transform: Vectoriser = weighting.transform

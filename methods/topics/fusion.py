@@ -1,19 +1,15 @@
 from itertools import pairwise
 
 import numpy as np
-from sklearn.preprocessing import normalize
 from sklearn.utils import gen_batches
 
 from socialbench.arrays import Floats
 from socialbench.problems.topics import Candidates, Knowledge, TopicMethod, TopicProblem
 from socialbench.progress import track
 
-from ..parts.encoders.defaults import SENTENCES
-from ..parts.encoders.frozen import TextEncoder
 from ..parts.fusion.click_signals import Catalogue, ClickSignals
 from ..parts.fusion.trees import TreeSettings, boosted
-from ..parts.neural.devices import computing
-from ..parts.post_encoder import PostEncoderSettings
+from ..parts.post_encoder import PostEncoderSettings, Sentences
 
 _CUTS = (0.3, 0.45, 0.6, 0.7, 0.8, 0.9, 1.0)
 _MOST_CANDIDATES = 1_000_000
@@ -30,7 +26,7 @@ class Fusion(TopicMethod):
     A context is the user, a followed topic, or a recent, last or first click, or a pair of those. Closeness
     is by topics, by sentence vectors of titles, and by where clicks have led from the item. The trees learn
     on six stretches of the training log, each described by the clicks before it alone. It reads the latest
-    million candidates of the log. If those can't be divided so, it gives each item's click rate.
+    million candidates of the log. If the trees can't be shown to help, it gives each item's click rate.
     """
 
     settings: FusionSettings
@@ -39,11 +35,13 @@ class Fusion(TopicMethod):
         if len(problem.impressions) > _MOST_CANDIDATES:
             latest = np.argsort(problem.impressions.moment, kind="stable")[-_MOST_CANDIDATES:]
             problem = problem.keeping(np.sort(latest))
-        catalogue, moments = self._catalogue(problem.knowledge), problem.impressions.moment
+        catalogue, log = self._catalogue(problem.knowledge), problem.impressions
+        # Many impressions may share a date. Their numbers are shuffled, and break the ties.
+        turns = np.unique(log.moment, return_inverse=True)[1] * (log.impression.max() + 1) + log.impression
         features, answers = [], []
-        for start, stop in track(list(pairwise(np.quantile(moments, _CUTS))), "Holding out clicks"):
-            if len(held := np.flatnonzero((moments > start) & (moments <= stop))):
-                split = problem.hold_out(np.flatnonzero(moments <= start), held)
+        for start, stop in track(list(pairwise(np.quantile(turns, _CUTS))), "Holding out clicks"):
+            if len(held := np.flatnonzero((turns > start) & (turns <= stop))):
+                split = problem.hold_out(np.flatnonzero(turns <= start), held)
                 features.append(_in_passes(ClickSignals(split.problem, catalogue), split.queries))
                 answers.append(split.answers)
         self._signals = ClickSignals(problem, catalogue)
@@ -54,9 +52,7 @@ class Fusion(TopicMethod):
 
     def _catalogue(self, knowledge: Knowledge) -> Catalogue:
         texts = np.append(knowledge.titles, knowledge.names)
-        with computing(self.settings, self.seed):
-            encoder = TextEncoder(*self.settings.encoder_for(texts, SENTENCES))
-            vectors = normalize(encoder.encode(texts.tolist()))
+        vectors = Sentences(self.settings, texts)(texts)
         return Catalogue(knowledge, *np.split(vectors, [len(knowledge.titles)]))
 
 

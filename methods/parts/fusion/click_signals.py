@@ -10,7 +10,7 @@ from socialbench.arrays import Floats, Ints, Ragged, Sparse, count_pairs, divide
 from socialbench.problems.topics import Candidates, Knowledge, TopicProblem
 
 from ..lists import columns_of, singly
-from .vectors import exact, nearest, rarity_weighted
+from .vectors import exact, nearest, rarity_weighting
 
 _RECENT = 10
 _SMOOTHING = 5.0
@@ -29,7 +29,7 @@ class Catalogue:
         of_items, of_users = (
             (own @ knowledge.lineage @ widen).sign() for own in (knowledge.item_topics, knowledge.followed)
         )
-        self.item_lineage, self.user_lineage = rarity_weighted(of_items), rarity_weighted(of_users, of_items)
+        self.item_lineage, self.user_lineage = map(rarity_weighting(of_items), (of_items, of_users))
         self.titles, self.names = exact(titles - titles.mean(axis=0)), widen.T @ names
         self.topic_centres = self.item_topics.T @ self.titles.astype(float)
         lists, numbers = columns_of(self.followed), dict[frozenset[int], int]()

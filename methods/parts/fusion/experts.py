@@ -3,6 +3,9 @@
 A training user's row comes from a model that never saw their label, so it is as good as any other user's.
 """
 
+from collections.abc import Callable
+from typing import TypeAlias
+
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 from sklearn.preprocessing import normalize
@@ -13,7 +16,10 @@ from socialbench.problems.splits import stratified_folds
 
 from ..graph import undirected
 from ..kernels.svm import svm_margins
-from ..logistic import equal_class_weights, scaler
+from ..logistic import equal_class_weights
+
+ByUser: TypeAlias = Callable[[Ints], Floats]
+"""Gives a row for each of these positions in the network."""
 
 _COST = 2.0
 _RIDGES = np.logspace(-2, 3, 11)
@@ -38,11 +44,11 @@ class Folds:
         return every.reshape(len(every), self.count, -1)[np.arange(len(every)), self.fit_of]
 
 
-def svm(folds: Folds, features: Sparse, seed: int) -> Floats:
+def svm(folds: Folds, features: Sparse, seed: int) -> ByUser:
     return _two_sided(folds.chosen(_margins(folds, features, slice(None), seed)))
 
 
-def telling_svm(folds: Folds, features: Sparse, seed: int) -> Floats:
+def telling_svm(folds: Folds, features: Sparse, seed: int) -> ByUser:
     """On features that are scaled by how unevenly the classes have them, as in NBSVM."""
     present, margins = features[folds.problem.train].sign(), []
     for fit in range(folds.count):
@@ -55,10 +61,12 @@ def telling_svm(folds: Folds, features: Sparse, seed: int) -> Floats:
     return _two_sided(folds.chosen(np.hstack(margins)))
 
 
-def ridge(folds: Folds, vectors: Floats) -> Floats:
+def ridge(folds: Folds, vectors: ByUser) -> ByUser:
     """Least squares, whose leave-one-out predictions are exact, and also choose its penalty."""
     train, targets = folds.problem.train, folds.targets - folds.targets.mean(axis=0)
-    known = scaler(vectors, train)(train)
+    known = vectors(train).astype(float)
+    mean, spread = known.mean(axis=0), np.sqrt(known.var(axis=0).sum()) + 1e-9
+    known = (known - mean) / spread
     values, axes = np.linalg.eigh(known.T @ known)
     turned = known @ axes
     products, squares = turned.T @ targets, turned**2
@@ -71,14 +79,14 @@ def ridge(folds: Folds, vectors: Floats) -> Floats:
 
     penalty = min(_RIDGES, key=lambda own: float(np.square(left_out(own) - targets).sum()))
     weights = axes @ (products / (values + penalty)[:, None])
-    blocks = np.array_split(np.arange(len(vectors)), len(vectors) // len(train) + 1)
-    scaled = scaler(vectors, train)
-    evidence = np.concatenate([scaled(users) @ weights for users in blocks])
-    evidence[train] = left_out(penalty)
-    return evidence
+    unseen, place = left_out(penalty), np.full(len(folds.fit_of), -1)
+    place[train] = np.arange(len(train))
+    return lambda users: np.where(
+        place[users, None] >= 0, unseen[place[users]], (vectors(users) - mean) / spread @ weights
+    )
 
 
-def spread_labels(folds: Folds, alpha: float) -> Floats:
+def spread_labels(folds: Folds, alpha: float) -> ByUser:
     """The logarithm of each class's share of the labels that reach a user over the graph."""
     problem, graph = folds.problem, undirected(folds.problem.network)
     scale = diags_array(divide(1, np.sqrt(graph.sum(axis=1)), 0.0))
@@ -92,7 +100,8 @@ def spread_labels(folds: Folds, alpha: float) -> Floats:
     amounts = reached.sum(axis=1, keepdims=True)
     # A faint signal moves a user only a little from the class frequencies.
     doubt = 0.05 * amounts[problem.train].mean() + 1e-12
-    return np.asarray(np.log((reached + doubt * usual) / (amounts + doubt) + 1e-3) - np.log(usual + 1e-3))
+    shares = (reached + doubt * usual) / (amounts + doubt)
+    return lambda users: np.log(shares[users] + 1e-3) - np.log(usual + 1e-3)
 
 
 def _margins(folds: Folds, features: Sparse, fits: slice, seed: int) -> Floats:
@@ -105,5 +114,7 @@ def _margins(folds: Folds, features: Sparse, fits: slice, seed: int) -> Floats:
     return svm_margins(features, signs, costs, seed)
 
 
-def _two_sided(margins: Floats) -> Floats:
-    return np.hstack([-margins, margins]) if margins.shape[1] == 1 else margins
+def _two_sided(margins: Floats) -> ByUser:
+    return (
+        (np.hstack([-margins, margins]) if margins.shape[1] == 1 else margins).astype(np.float32).__getitem__
+    )

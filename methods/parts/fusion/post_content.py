@@ -16,11 +16,11 @@ from socialbench.problems.posts import Posts
 from socialbench.text.tokens import normalise
 
 from ..encoders.clips import frame_reader, read_clips
-from ..encoders.defaults import SENTENCES
-from ..encoders.frozen import ImageEncoder, TextEncoder
+from ..encoders.frozen import ImageEncoder
 from ..encoders.images import View, inspect
 from ..lists import ragged
 from ..neural.devices import computing
+from ..post_encoder import Sentences
 from ..post_vectors import post_words
 from .encoders import FusionEncoders
 from .vectors import exact, rarity_weighted
@@ -75,10 +75,13 @@ class Content:
             _of_text(Remembered(lambda some: csr_array(spelling.transform(some)), texts)),
             normalize(rarity_weighted(csr_array(spelling.transform(tags))), "l1"),
         )
-        self._texts = TextEncoder(*self._settings.encoder_for(texts, SENTENCES))
-        meanings = Remembered(self._meanings, texts)
-        self._add_dense("meaning", _of_text(meanings), meanings.table)
-        self.names["meaning"] = (lambda posts: exact(meanings(posts.text)), exact(self._meanings(tags)))
+        sentences = Sentences(self._settings, texts)
+
+        def meanings(some: Texts) -> Floats:
+            return np.where((some != "")[:, None], sentences(some), 0)
+
+        self._add_dense("meaning", _of_text(meanings), meanings(texts))
+        self.names["meaning"] = (lambda posts: exact(meanings(posts.text)), exact(sentences(tags)))
 
     def _add_dense(self, name: str, vectors: Callable[[Posts], Floats], known: Floats) -> None:
         mean = known[known.any(axis=1)].mean(axis=0)
@@ -88,11 +91,6 @@ class Content:
             return exact((own - mean) * own.any(axis=1, keepdims=True))
 
         self.views[name] = centred
-
-    def _meanings(self, texts: list[str]) -> Floats:
-        with computing(self._settings, 0):
-            vectors: Floats = normalize(self._texts.encode(texts))
-        return np.where([[bool(text)] for text in texts], vectors, 0)
 
     def _looks(self, keys: list[str]) -> Floats:
         """The mean over a post's image and a few frames of its video."""
@@ -118,7 +116,7 @@ class Content:
         )
 
 
-def _of_text(vectors: Remembered) -> Callable[[Posts], Any]:
+def _of_text(vectors: Callable[[Texts], Any]) -> Callable[[Posts], Any]:
     return lambda posts: vectors(posts.text)
 
 

@@ -12,7 +12,7 @@ from socialbench.problems.hashtags import HashtagProblem, given_tags
 from socialbench.problems.posts import Posts
 
 from ..kernels.largest import largest
-from .tag_signals import Signals
+from .tag_signals import MOST_NEIGHBOURS, Signals
 
 _DEPTH = 30
 _RANK_OFFSET = 5
@@ -40,7 +40,7 @@ class Suggester:
         self._user_posts, self._item_posts = by_user.sum(axis=1), by_item.sum(axis=1)
         users = (by_user @ tags).sign().sum(axis=0)
         self._of_tag = np.column_stack([self._uses / len(train), users, divide(users, self._uses, 0.0)])
-        self._queries_at_once = _CELLS_AT_ONCE // max(*tags.shape, problem.users) + 1
+        self._queries_at_once = _CELLS_AT_ONCE // max(len(self._uses), min(len(train), MOST_NEIGHBOURS)) + 1
 
     def suggest(self, queries: Posts) -> Iterator[Candidates]:
         for rows in gen_batches(len(queries), self._queries_at_once):

@@ -1,6 +1,7 @@
 """The signals that suggest tags. Each is queries by tags, sparse or dense, and higher is better."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,10 +14,11 @@ from socialbench.problems.posts import Posts
 
 from ..tag_counts import together
 from .post_content import Content
-from .vectors import nearest, rarity_weighted
+from .vectors import nearest, rarity_weighted, rarity_weighting
 
 Signals: TypeAlias = Callable[[Posts], dict[str, Any]]
 
+MOST_NEIGHBOURS = 100_000
 _SIMILAR_POSTS = 50
 _SIMILAR_USERS = 40
 _YEAR = 365.25 * 86_400
@@ -36,26 +38,22 @@ def tag_signals(problem: HashtagProblem, whole: HashtagProblem, content: Content
         yield _of_users(problem, users, tags)
     if not np.isnan(train.time).all():
         yield _of_times(problem.train, tags, own_posts)
+    latest = np.sort(np.argsort(np.nan_to_num(problem.train.time), kind="stable")[-MOST_NEIGHBOURS:])
+    pool = problem.train.take(latest)
+    similar = partial(_of_similar, tags[latest], None if own_posts is None else own_posts[:, latest])
     if is_of_posts and (train.item >= 0).any():
         yield _of_items(items, tags)
         profiles = rarity_weighted(items.counts)
-        yield _of_similar(
-            "item", lambda posts: profiles[posts.item], profiles[problem.train.item], tags, own_posts
-        )
+        yield similar("item", lambda posts: profiles[posts.item], profiles[pool.item])
     if isinstance(whole, CompletionProblem):
-        shares = _shares_together(tags)
+        shares, weighted = _shares_together(tags), rarity_weighting(tags)
         yield lambda posts: {"with given": given_tags(posts, tags.shape[1]) @ shares}
-        known = rarity_weighted(tags)
-        yield _of_similar(
-            "given",
-            lambda posts: rarity_weighted(given_tags(posts, tags.shape[1]), tags),
-            known,
-            tags,
-            own_posts,
+        yield similar(
+            "given", lambda posts: weighted(given_tags(posts, tags.shape[1])), weighted(tags[latest])
         )
     if content:
         for name, view in content.views.items():
-            yield _of_similar(name, view, view(problem.train), tags, own_posts)
+            yield similar(name, view, view(pool))
         names = {name: (view, _by_column(own)) for name, (view, own) in content.names.items()}
         yield lambda posts: {f"name's {name}": view(posts) @ own for name, (view, own) in names.items()}
 
@@ -109,17 +107,12 @@ def _of_times(train: Posts, tags: Sparse, own_posts: "Sparse | None") -> Signals
     time = np.nan_to_num(train.time, nan=min(train.time[~np.isnan(train.time)], default=0.0))
     latest = np.full(1 if own_posts is None else own_posts.shape[0], time.min())
     np.maximum.at(latest, train.user, time)
-    in_order, in_season = np.argsort(time, kind="stable"), np.argsort(time % _YEAR, kind="stable")
-
-    def around(order: Ints, keys: Floats, key: Floats, count: int) -> Sparse:
-        count = min(count, len(order))
-        start = (np.searchsorted(keys[order], key) - count // 2).clip(0, len(order) - count)
-        return csr_array(Ragged.from_slices(order, start, start + count).counts(len(order)) @ tags)
+    around, in_season = _around(time, tags), _around(time % _YEAR, tags)
 
     def signals(posts: Posts) -> dict[str, Any]:
         now = np.where(np.isnan(posts.time), latest[posts.user % len(latest)], posts.time)
-        found = {f"{count} posts around": around(in_order, time, now, count) for count in (100, 1000)}
-        found["season"] = around(in_season, time % _YEAR, now % _YEAR, 200)
+        found = {f"{count} posts around": around(now, count) for count in (100, 1000)}
+        found["season"] = in_season(now % _YEAR, 200)
         if own_posts is None:
             return found
         own = own_posts[posts.user]
@@ -139,8 +132,21 @@ def _of_times(train: Posts, tags: Sparse, own_posts: "Sparse | None") -> Signals
     return signals
 
 
+def _around(moments: Floats, tags: Sparse) -> Callable[[Floats, int], Sparse]:
+    """The tags of so many posts around each moment."""
+    order = np.argsort(moments, kind="stable")
+    in_order = moments[order]
+
+    def votes(now: Floats, count: int) -> Sparse:
+        count = min(count, len(order))
+        start = (np.searchsorted(in_order, now) - count // 2).clip(0, len(order) - count)
+        return csr_array(Ragged.from_slices(order, start, start + count).counts(len(order)) @ tags)
+
+    return votes
+
+
 def _of_similar(
-    name: str, view: Callable[[Posts], Any], known: Any, tags: Sparse, own_posts: "Sparse | None"
+    tags: Sparse, own_posts: "Sparse | None", name: str, view: Callable[[Posts], Any], known: Any
 ) -> Signals:
     """Votes of the most similar posts, and of the user's own; and a linear model of each tag."""
     columns, linear = _by_column(known), _linear(known, tags)

@@ -6,16 +6,18 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.metrics import roc_auc_score
 
 from socialbench.arrays import Bools, Floats
 from socialbench.settings import Search, Settings
 
 _SMALLEST_LEAF = 50
+_PLENTY = 100_000
 
 
 class TreeSettings(Settings):
     trees: Annotated[int, Search(50, 600, log=True)] = Field(default=300, ge=1, le=10_000)
-    """How many are boosted."""
+    """How many are boosted. With under 100,000 examples, as many of these as help on held-out ones."""
     leaves: Annotated[int, Search(8, 64, log=True)] = Field(default=32, ge=2, le=1024)
     """Of each tree."""
     rate: Annotated[float, Search(0.02, 0.2, log=True)] = Field(default=0.04, gt=0, le=1)
@@ -25,11 +27,12 @@ class TreeSettings(Settings):
 def boosted(
     features: list[Floats], answers: list[Bools], settings: TreeSettings, seed: int
 ) -> Callable[[Floats], Floats]:
-    """From features to probabilities. With too few examples of either answer, it gives the first feature."""
+    """From features to probabilities. Where trees can't be shown to beat the first feature, it gives that."""
     right = np.concatenate([np.zeros(0, bool), *answers])
     if np.bincount(right, minlength=2).min() < _SMALLEST_LEAF:
-        return lambda rows: rows[:, 0].astype(float)
-    trees = HistGradientBoostingClassifier(
+        return _first
+    rows = np.concatenate(features)
+    model = HistGradientBoostingClassifier(
         learning_rate=settings.rate,
         max_iter=settings.trees,
         max_leaf_nodes=settings.leaves,
@@ -38,5 +41,24 @@ def boosted(
         max_features=0.3,
         early_stopping=False,
         random_state=seed,
-    ).fit(np.concatenate(features), right)
-    return lambda rows: np.asarray(trees.predict_proba(rows)[:, 1])
+    )
+    trees = settings.trees if len(rows) >= _PLENTY else _useful_trees(model, rows, right)
+    if not trees:
+        return _first
+    model.set_params(max_iter=trees).fit(rows, right)
+    return lambda some: np.asarray(model.predict_proba(some)[:, 1])
+
+
+def _useful_trees(model: HistGradientBoostingClassifier, rows: Floats, right: Bools) -> int:
+    """On few rows, later trees learn noise. The last third says how many to keep."""
+    cut = 2 * len(rows) // 3
+    if any(len(np.unique(part)) < 2 for part in np.split(right, [cut])):
+        return 0
+    stages = [own[:, 1] for own in model.fit(rows[:cut], right[:cut]).staged_predict_proba(rows[cut:])]
+    best = int(np.argmin([-np.log(np.where(right[cut:], own, 1 - own)).sum() for own in stages]))
+    with_trees, without = (roc_auc_score(right[cut:], own) for own in (stages[best], _first(rows[cut:])))
+    return best + 1 if with_trees > without else 0
+
+
+def _first(rows: Floats) -> Floats:
+    return rows[:, 0].astype(float)

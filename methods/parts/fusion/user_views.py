@@ -12,18 +12,18 @@ from socialbench.arrays import Floats, Sparse, count_pairs, shuffled
 from socialbench.problems.attributes import Network
 from socialbench.text.tokens import normalise
 
-from ..encoders.defaults import SENTENCES
-from ..encoders.frozen import TextEncoder
 from ..graph import undirected
 from ..kernels.ngrams import count_ngrams
 from ..kernels.tfidf import joined_tfidf
 from ..neural.devices import computing
 from ..neural.moments import image_moments
 from ..paragraphs import ParagraphSettings, paragraph_vectors
+from ..post_encoder import Sentences
 from ..sharing import per_network
 from ..user_tokens import code_points, user_tokens
 from ..walk_embedding import WalkSettings, deepwalk_vectors
 from .encoders import FusionEncoders
+from .experts import ByUser
 
 _LATENT_DIMENSIONS = 300
 _ENCODED_WORDS = 20_000
@@ -54,7 +54,7 @@ def sparse_views(network: Network) -> dict[str, Sparse]:
 
 
 @per_network
-def dense_views(network: Network, settings: ViewSettings, seed: int) -> dict[str, Floats]:
+def dense_views(network: Network, settings: ViewSettings, seed: int) -> dict[str, ByUser]:
     """Each embedding twice: as it is, and through a Gaussian kernel."""
     views = _text_vectors(network, settings, seed)
     if network.follows.nnz:
@@ -62,7 +62,8 @@ def dense_views(network: Network, settings: ViewSettings, seed: int) -> dict[str
     if settings.images and (network.posts.image != "").any():
         views["images"] = _image_vectors(network, settings)
     views = {name: view for name, view in views.items() if view.std(axis=0).any()}
-    return views | {f"{name}, curved": _curved(network, view, seed) for name, view in views.items()}
+    plain: dict[str, ByUser] = {name: view.__getitem__ for name, view in views.items()}
+    return plain | {f"{name}, curved": _curved(network, view, seed) for name, view in views.items()}
 
 
 def _text_vectors(network: Network, settings: ViewSettings, seed: int) -> dict[str, Floats]:
@@ -74,9 +75,7 @@ def _text_vectors(network: Network, settings: ViewSettings, seed: int) -> dict[s
         return {}
     left, strengths, _ = randomized_svd(_tfidf(counts), _LATENT_DIMENSIONS, n_iter=3, random_state=seed)
     common, words = common[:_ENCODED_WORDS], list(tokens.vocabulary)
-    with computing(settings, seed):
-        encoder = TextEncoder(*settings.encoder_for(network.posts.text, SENTENCES))
-        meanings = normalize(encoder.encode([words[word] for word in common]))
+    meanings = Sentences(settings, network.posts.text)([words[word] for word in common])
     return {
         "latent words": left * strengths,
         "paragraph": paragraph_vectors(network, ParagraphSettings(), seed),
@@ -94,15 +93,16 @@ def _image_vectors(network: Network, settings: ViewSettings) -> Floats:
     return np.where(has_any[:, None], means - means.sum(axis=0) / max(has_any.sum(), 1), 0)
 
 
-def _curved(network: Network, vectors: Floats, seed: int) -> Floats:
+def _curved(network: Network, vectors: Floats, seed: int) -> ByUser:
     """Nyström's features for the kernel exp(cosine - 1), with labelled users as its landmarks."""
     labelled = np.flatnonzero(network.labelled)
-    unit = normalize(vectors - vectors[labelled].mean(axis=0)).astype(np.float32)
-    landmarks = unit[labelled[shuffled(len(labelled), seed)[:_LANDMARKS]]]
-    values, axes = np.linalg.eigh(np.exp(landmarks @ landmarks.T - 1, dtype=float))
+    mean = vectors[labelled].mean(axis=0, dtype=float)
+    landmarks = normalize(vectors[labelled[shuffled(len(labelled), seed)[:_LANDMARKS]]] - mean)
+    values, axes = np.linalg.eigh(np.exp(landmarks @ landmarks.T - 1))
     kept = values > 1e-6 * values[-1]
-    whitening = (axes[:, kept] / np.sqrt(values[kept])).astype(np.float32)
-    return np.asarray(np.exp(unit @ landmarks.T - 1) @ whitening)
+    whitening = axes[:, kept] / np.sqrt(values[kept])
+    # Made when asked for, since most of a graph's users are never scored.
+    return lambda users: np.exp(normalize(vectors[users] - mean) @ landmarks.T - 1) @ whitening
 
 
 def _posts_by(network: Network, *keys: Floats) -> Sparse:

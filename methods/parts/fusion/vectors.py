@@ -36,8 +36,11 @@ def exact(vectors: Floats) -> Floats:
     return np.asarray((normalize(vectors) * _GRID).round() / _GRID, np.float32)
 
 
-def rarity_weighted(counts: Sparse, like: "Sparse | None" = None) -> Sparse:
-    """Sublinear TF-IDF at unit length, with the rarities of the columns of `like`, or of these counts."""
-    basis = counts if like is None else like
-    rarity = np.log((basis.shape[0] + 1) / (basis.sign().sum(axis=0) + 0.5))
-    return csr_array(normalize(counts.log1p() @ diags_array(rarity)), dtype=np.float32)
+def rarity_weighting(counts: Sparse) -> Callable[[Sparse], Sparse]:
+    """Sublinear TF-IDF at unit length, with the rarities of these counts' columns."""
+    rarity = diags_array(np.log((counts.shape[0] + 1) / (counts.sign().sum(axis=0) + 0.5)))
+    return lambda some: csr_array(normalize(some.log1p() @ rarity), dtype=np.float32)
+
+
+def rarity_weighted(counts: Sparse) -> Sparse:
+    return rarity_weighting(counts)(counts)

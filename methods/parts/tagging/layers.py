@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from socialbench.arrays import Floats
+from socialbench.arrays import Floats, Ragged
 
 from ..neural.layers import Bag, masked_softmax
 from ..neural.word_table import WordTable
@@ -15,6 +15,27 @@ _IMAGES_FOR_SCALE = 1000
 _WORD_GAIN = 10.0  # The words that tell a tag are often rare, and get few steps to learn in.
 
 
+def padded(members: Tensor, lists: Ragged) -> Bag:
+    """`members` has a row for each of the lists' values."""
+    lengths = np.diff(lists.offsets)
+    mask = torch.from_numpy(np.arange(max(lengths.max(), 1)) < lengths[:, None]).to(members.device)
+    return Bag(members.new_zeros(*mask.shape, *members.shape[1:]).index_put((mask,), members), mask)
+
+
+class Lstm(nn.LSTM):
+    def __init__(self, inputs: int, width: int, both_ways: bool) -> None:
+        super().__init__(
+            inputs, -(-width // 2) if both_ways else width, batch_first=True, bidirectional=both_ways
+        )
+        self.width = width
+
+    def states(self, bag: Bag) -> Bag:
+        lengths = bag.mask.sum(dim=1).cpu().clamp(min=1)
+        packed = pack_padded_sequence(bag.vectors, lengths, batch_first=True, enforce_sorted=False)
+        states, _ = pad_packed_sequence(self(packed)[0], batch_first=True, total_length=bag.mask.shape[1])
+        return Bag(states[..., : self.width] * bag.mask[..., None], bag.mask)
+
+
 class Words(nn.Module):
     def __init__(self, pretrained: Floats, train: Read, dimensions: int, dropout: float) -> None:
         super().__init__()
@@ -22,9 +43,7 @@ class Words(nn.Module):
         self.width, self.dropout = dimensions, nn.Dropout(dropout)
 
     def forward(self, posts: Read) -> Bag:
-        vectors, lengths = self.dropout(self.table(posts.words.values)), np.diff(posts.words.offsets)
-        mask = torch.from_numpy(np.arange(max(lengths.max(), 1)) < lengths[:, None]).to(vectors.device)
-        return Bag(vectors.new_zeros(*mask.shape, self.width).index_put((mask,), vectors), mask)
+        return padded(self.dropout(self.table(posts.words.values)), posts.words)
 
 
 class States(nn.Module):
@@ -33,16 +52,10 @@ class States(nn.Module):
     def __init__(self, words: Words, width: int, both_ways: bool = False) -> None:
         super().__init__()
         self.words, self.width = words, width
-        self.lstm = nn.LSTM(
-            words.width, -(-width // 2) if both_ways else width, batch_first=True, bidirectional=both_ways
-        )
+        self.lstm = Lstm(words.width, width, both_ways)
 
     def forward(self, posts: Read) -> Bag:
-        vectors, mask = self.words(posts)
-        lengths = torch.from_numpy(np.diff(posts.words.offsets)).clamp(min=1)
-        packed = pack_padded_sequence(vectors, lengths, batch_first=True, enforce_sorted=False)
-        states = pad_packed_sequence(self.lstm(packed)[0], batch_first=True)[0]
-        return Bag(states[..., : self.width] * mask[..., None], mask)
+        return self.lstm.states(self.words(posts))
 
 
 class Regions(nn.Module):

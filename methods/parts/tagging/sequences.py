@@ -3,11 +3,11 @@
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from socialbench.arrays import Ragged
 
 from ..neural.layers import Attention, Bag
+from .layers import Lstm, padded
 from .reading import Read
 
 _ROWS_FOR_SCALE = 1000
@@ -79,9 +79,7 @@ class Summary(nn.Module):
     def __init__(self, members: nn.Module, inputs: int, width: int, both_ways: bool = False) -> None:
         super().__init__()
         self.members, self.width, self.attend = members, width, Attention(width)
-        self.lstm = nn.LSTM(
-            inputs, -(-width // 2) if both_ways else width, batch_first=True, bidirectional=both_ways
-        )
+        self.lstm = Lstm(inputs, width, both_ways)
         self.shortcut = nn.Identity() if inputs == width else nn.Linear(inputs, width, bias=False)
 
     def forward(self, posts: Read) -> Tensor:
@@ -89,20 +87,8 @@ class Summary(nn.Module):
         summary: Tensor = self.shortcut(bag.mean())
         if not bag.mask.any():
             return summary
-        lengths = bag.mask.sum(dim=1).cpu().clamp(min=1)
-        packed = pack_padded_sequence(bag.vectors, lengths, batch_first=True, enforce_sorted=False)
-        states = pad_packed_sequence(self.lstm(packed)[0], batch_first=True, total_length=bag.mask.shape[1])[
-            0
-        ]
-        attended: Tensor = self.attend(Bag(states[..., : self.width], bag.mask))
+        attended: Tensor = self.attend(self.lstm.states(bag))
         return summary + attended
-
-
-def padded(members: Tensor, lists: Ragged) -> Bag:
-    """`members` has a row for each of the lists' values."""
-    lengths = np.diff(lists.offsets)
-    mask = torch.from_numpy(np.arange(max(lengths.max(), 1)) < lengths[:, None]).to(members.device)
-    return Bag(members.new_zeros(*mask.shape, *members.shape[1:]).index_put((mask,), members), mask)
 
 
 class Picture(nn.Module):

@@ -56,12 +56,15 @@ class Finding:
     worse: str
     verdict: str
     """An `Answer`, or "depends on the data" if the pair both holds and is reversed."""
-    only_stand_ins: bool
     evidence: list[Evidence]
 
     @property
     def summary(self) -> str:
-        return self.verdict + ", on stand-in data" * self.only_stand_ins
+        """With the count, since among many boards one may differ by chance."""
+        deciding = _deciding(self.evidence)
+        agreeing = sum(own.answer == self.verdict for own in deciding)
+        count = f" on {agreeing} of {len(deciding)} boards" if 0 < agreeing < len(deciding) else ""
+        return self.verdict + count + " (stand-in data)" * any(own.stand_in for own in deciding)
 
 
 def read_claims() -> list[Claim]:
@@ -77,7 +80,7 @@ def claims(results: str | PathLike[str] = DEFAULT_RESULTS) -> list[Finding]:
         for own in gather(results, with_reference=True, task=None, seeds=SEEDS)
         if own.verified and not own.simulated
     ]
-    # A validation score, or one under a changed protocol, answers another question than the paper's.
+    # One board for each task and dataset, so that no choice of protocol can pick the verdict.
     return judge(read_claims(), rank(own for own in records if not own.changed.protocol))
 
 
@@ -86,13 +89,14 @@ def judge(claimed: list[Claim], boards: list[Board]) -> list[Finding]:
     for number, claim in enumerate(claimed, 1):
         for pair in claim.pairs:
             evidence = [own for task in claim.tasks for own in _on_task(claim, pair, task, boards)]
-            tested = [own for own in evidence if own.interval]
-            deciding = [own for own in tested if not own.stand_in]
-            verdict = _verdict({own.answer for own in deciding or tested})
-            findings.append(
-                Finding(number, claim.text, *pair, verdict, bool(tested) and not deciding, evidence)
-            )
+            verdict = _verdict({own.answer for own in _deciding(evidence)})
+            findings.append(Finding(number, claim.text, *pair, verdict, evidence))
     return findings
+
+
+def _deciding(evidence: list[Evidence]) -> list[Evidence]:
+    tested = [own for own in evidence if own.interval]
+    return [own for own in tested if not own.stand_in] or tested
 
 
 def _verdict(answers: set[Answer]) -> str:
