@@ -20,8 +20,8 @@ from ..parts.neural.devices import computing
 from ..parts.neural.layers import masked_softmax
 from ..parts.neural.training import Batch, Epochs, Lesson, Patience, Penalty, Rate, TrainingSettings, train
 from ..parts.tag_counts import popularity
+from ..parts.tagging.layers import padded
 from ..parts.tagging.matching import sampled_tags
-from ..parts.tagging.sequences import padded
 from ..parts.tagging.tagger import gain, surprise
 
 _CELLS_AT_ONCE, _MOST_JUDGED, _SPREAD = 4_000_000, 500, 0.1

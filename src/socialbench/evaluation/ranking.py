@@ -1,6 +1,7 @@
 """Ranking tags, and the metrics of a ranked list."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -20,17 +21,25 @@ _SAMPLED_A_PLACE = 200
 
 def best_columns(scores: Floats, depth: int) -> Ints:
     """Each row's best columns, best first. Ties follow a fixed shuffle, unrelated to the truth."""
-    order = shuffled(scores.shape[1], _TIE_SEED)
+    order, place = _tie_order(scores.shape[1])
     depth = min(depth, len(order))
     # The best of a sample rule out nearly all columns in one pass, twenty times as fast on wide rows.
     sample = scores[:, :: max(1, len(order) // (_SAMPLED_A_PLACE * depth))]
-    row, column = np.nonzero(scores > np.partition(sample, -depth, axis=1)[:, [-depth]])
-    column = column[np.lexsort((np.argsort(order)[column], -scores[row, column], row))]
+    above = scores > np.partition(sample, -depth, axis=1)[:, [-depth]]
+    row, column = np.divmod(np.flatnonzero(above), len(order))
+    column = column[np.lexsort((place[column], -scores[row, column], row))]
     enough = np.bincount(row, minlength=len(scores)) >= depth
     best = np.empty((len(scores), depth), np.int64)
     best[enough] = column[np.searchsorted(row, np.flatnonzero(enough))[:, None] + np.arange(depth)]
     best[~enough] = order[_first_best(scores[~enough][:, order], depth)]
     return best
+
+
+@lru_cache(maxsize=1)
+def _tie_order(columns: int) -> tuple[Ints, Ints]:
+    """The columns in that order, and each column's place in it."""
+    order = shuffled(columns, _TIE_SEED)
+    return order, np.argsort(order)
 
 
 def _first_best(scores: Floats, depth: int) -> Ints:
