@@ -6,8 +6,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from socialbench.methods.attributes.line import EdgeSettings, embed_edges
 from socialbench.methods.parts import label_aware
+from socialbench.methods.parts.edge_embedding import EdgeSettings, embed_edges
 from socialbench.methods.parts.graph import undirected
 from socialbench.methods.parts.kernels.walks import LabelLoss
 from socialbench.methods.parts.walk_embedding import WalkSettings, embed_walks

@@ -29,11 +29,11 @@ class FusionSettings(ViewSettings):
 class Fusion(AttributeMethod):
     """Our own method: a stack of one expert for each input that the data has.
 
-    Linear SVMs read words, characters, the name, neighbours, items, and the hours of posts. Ridge
-    regression, plain and with a Gaussian kernel, reads embeddings: latent words, doc2vec, a sentence
-    encoder's word vectors, deepwalk and CLIP. Labels also spread over the graph. Each expert then gets one
-    weight, of zero or more, from its evidence on training users whose labels it did not see. The power of the
-    class sizes is chosen for macro-F1.
+    Linear SVMs read words, characters, the name, neighbours, items, and the hours of posts. Ridge regression,
+    plain and with a Gaussian kernel, reads embeddings: latent words, doc2vec, a sentence encoder's word
+    vectors, deepwalk, line and CLIP. Labels also spread over the graph. Each expert then gets one weight, of
+    zero or more, from its evidence on training users whose labels it did not see. The power of the class
+    sizes is chosen for macro-F1.
     """
 
     settings: FusionSettings

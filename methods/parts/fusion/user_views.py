@@ -12,6 +12,7 @@ from socialbench.arrays import Floats, Sparse, count_pairs, shuffled
 from socialbench.problems.attributes import Network
 from socialbench.text.tokens import normalise
 
+from ..edge_embedding import EdgeSettings, line_vectors
 from ..graph import undirected
 from ..kernels.ngrams import count_ngrams
 from ..kernels.tfidf import joined_tfidf
@@ -59,6 +60,7 @@ def dense_views(network: Network, settings: ViewSettings, seed: int) -> dict[str
     views = _text_vectors(network, settings, seed)
     if network.follows.nnz:
         views["walks"] = deepwalk_vectors(network, WalkSettings(), seed)
+        views["edges"] = line_vectors(network, EdgeSettings(), seed)
     if settings.images and (network.posts.image != "").any():
         views["images"] = _image_vectors(network, settings)
     views = {name: view for name, view in views.items() if view.std(axis=0).any()}
