@@ -131,7 +131,7 @@ def _missing(boards: list[Board]) -> list[str]:
     return [
         "## Runs that are missing",
         intro,
-        _table(("Board", "Not run", "One seed of three"), rows),
+        _table(("Board", "Not run", "Short of seeds"), rows),
     ] * bool(count)
 
 
