@@ -101,13 +101,13 @@ def test_groups_confusions_and_words_are_those_of_the_records(show):
     )
     page, found = show(boards), boards[0].first.aggregates
     open_everything(page)
-    assert page.locator(".confusion tr:nth-child(2)").first.inner_text().split()[2:] == list(
-        map(str, found["confusion"][0])
-    )
+    cells = page.locator(".confusion tr:nth-child(2)").first.locator("td").all_inner_texts()
+    assert [int(cell or 0) for cell in cells] == found["confusion"][0]
     women = found["groups"]["gender"]["female"]
     shown = page.locator(".groups table").first.inner_text()
     assert f"n = {women['size']}" in shown
-    assert f"{1 - women['accuracy']:.3f}" in shown
+    seeds = [own.aggregates["groups"]["gender"]["female"]["accuracy"] for own in boards[0].rows[0].records]
+    assert f"{1 - sum(seeds) / len(seeds):.3f}" in shown
     assert (
         " · ".join(boards[1].first.aggregates["clusters"][0]["words"]) in page.locator(".words").inner_text()
     )
