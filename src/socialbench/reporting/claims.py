@@ -64,7 +64,9 @@ class Finding:
         deciding = _deciding(self.evidence)
         agreeing = sum(own.answer == self.verdict for own in deciding)
         count = f" on {agreeing} of {len(deciding)} boards" if 0 < agreeing < len(deciding) else ""
-        return self.verdict + count + " (stand-in data)" * any(own.stand_in for own in deciding)
+        untested = sum(bool(own.dataset) and not own.interval for own in self.evidence)
+        rest = f"; untested on {untested} more" if deciding and untested else ""
+        return self.verdict + count + " (stand-in data)" * any(own.stand_in for own in deciding) + rest
 
 
 def read_claims() -> list[Claim]:
