@@ -7,11 +7,13 @@ from socialbench import registry
 from socialbench.testing import MethodContract
 
 CHANCE_BASELINES = {("attributes", "majority"), ("hashtags", "popular")}
+# All of demo's inputs together tell gender about as well as the ceiling for a leak, so it would say nothing.
+OTHER_TASKS = {("attributes", "fusion"): "region"}
 
 for entry in registry.methods():
     name = f"Test_{entry.family}_{entry.name.replace('-', '_')}"
     facts = {
-        "task": task_for(entry),
+        "task": OTHER_TASKS.get((entry.family, entry.name), task_for(entry)),
         "method": entry.name,
         "settings": small_models(entry),
         "is_chance": (entry.family, entry.name) in CHANCE_BASELINES,

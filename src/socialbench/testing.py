@@ -31,8 +31,6 @@ _CHANCE_CEILINGS = {
     "topic-rec": 0.55,
 }
 _TOO_GOOD = 0.95
-# Each input tells something of gender, and together they honestly reach about 0.95.
-_TOO_GOOD_FOR_GENDER = 0.98
 _BATCH_ROUNDING = 1e-5
 _LATE = 2e9
 
@@ -97,8 +95,7 @@ class MethodContract:
             score = fit.experiment.main_score(trainer)
         metric, ceiling = fit.experiment.kept_metrics[0], _CHANCE_CEILINGS[self.task]
         assert (score < ceiling) == self.is_chance, f"{metric} is {score:.3f}, and chance reaches {ceiling}"
-        too_good = _TOO_GOOD_FOR_GENDER if self.task == "gender" else _TOO_GOOD
-        assert score < too_good, f"{metric} is {score:.3f}, which demo's noise allows only through a leak"
+        assert score < _TOO_GOOD, f"{metric} is {score:.3f}, which demo's noise allows only through a leak"
 
     @classmethod
     def _shared_fit(cls) -> "_Fit":
