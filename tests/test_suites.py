@@ -158,3 +158,17 @@ def test_titled_tables_share_a_run_and_show_their_columns(bench):
     assert [part in vocabulary for part in (shared, "majority", "words=5")] == [True, False, True]
     Path("suite.toml").write_text(TABLES.replace("auc", "auk"))
     assert "Did you mean 'auc'?" in bench("suite", "suite.toml").err
+
+
+def test_a_block_that_is_left_out_is_listed_and_neither_run_nor_checked(bench):
+    costly = SUITE.replace('"user-popular"', '"bll"') + 'left_out = "It takes a day."'
+    Path("suite.toml").write_text(SUITE + costly)
+    finished = bench("suite", "suite.toml")
+    assert finished.code == 0
+    assert len(re.findall(r"hashtag bll on demo.* left out: It takes a day", finished.out)) == 2
+    stored = sorted(own.method for own in socialbench.load_records())
+    assert stored == ["popular", "popular", "user-popular", "user-popular"]
+    verdicts = socialbench.check("suite.toml", reference="results/local")
+    assert [own.problem for own in verdicts] == [""] * 4
+    Path("suite.toml").write_text(costly.replace("bll", "bl"))
+    assert bench("suite", "suite.toml").code == 2

@@ -13,13 +13,13 @@ from socialbench.corpus.cleaning import Origin
 from socialbench.corpus.delimited import unwrap
 from socialbench.corpus.lines import numbered_lines
 from socialbench.errors import InputError
+from socialbench.importing.parts import by_part, find, part_of, splits
 from socialbench.importing.tables import Tables
 from socialbench.progress import bar
 
 log = logging.getLogger(__name__)
 
 _NEWS, _BEHAVIOURS = "news.tsv", "behaviors.tsv"
-_PART = re.compile(r"(?i)(?<![a-z])(?:mind[a-z]*?)?(train|dev|valid|test)")
 _CLICKED = {"1": True, "0": False}
 _IMPRESSION_COLUMNS = ("user_id", "item_id", "clicked", "impression_id", "time", "split")
 # Times are whole seconds, so this is before the impression and after every earlier one.
@@ -29,62 +29,43 @@ _JUST_BEFORE = 0.5
 def read_mind(source: Path, encoding: str, tables: Tables) -> None:
     parts = _parts(source)
     items = _read_news([folder / _NEWS for folder in parts.values()], encoding, tables)
-    splits, past = _splits(parts, encoding), _Past()
+    split_of, past = _splits(parts, encoding), _Past()
     with bar("Importing"):
         for name, folder in parts.items():
-            log.info(
-                "Reading %s, %s.", folder, f"as {splits[name]}" if splits[name] else "to be split by time"
-            )
+            split, prefix = split_of[name], name.replace("valid", "dev") + "-" * bool(name)
+            log.info("Reading %s, %s.", folder, f"as {split}" if split else "to be split by time")
             for own in _impressions(folder / _BEHAVIOURS, encoding, items):
                 past.note(own)
-                name_in_corpus = f"{name}-{own.name}" if name else own.name
-                rows = [(own.user, *shown, name_in_corpus, own.time, splits[name]) for shown in own.shown]
+                rows = [(own.user, *shown, prefix + own.name, own.time, split) for shown in own.shown]
                 tables.append("impressions", _IMPRESSION_COLUMNS, rows)
         for rows in past.rows():
             tables.append("history", ("user_id", "item_id", "time"), rows)
 
 
 def _parts(source: Path) -> dict[str, Path]:
-    """Folders by train, dev and test; or a single one, by ""."""
-    folders = [path.parent for depth in range(3) for path in sorted(source.glob("*/" * depth + _BEHAVIOURS))]
+    folders = [path.parent for path in find(source, _BEHAVIOURS)]
     if not folders:
         raise InputError(
             f"{source} has no {_BEHAVIOURS}, nor has a folder in it. Unpack MIND's zip files there."
         )
-    unpacked = {_part(folder.relative_to(source)) for folder in folders}
+    unpacked = {"", *(part_of(folder.relative_to(source)) for folder in folders)}
     for path in sorted(source.iterdir()):
-        if (path.is_dir() or path.suffix.lower() == ".zip") and _part(Path(path.name)) not in ("", *unpacked):
+        if (path.is_dir() or path.suffix.lower() == ".zip") and part_of(Path(path.name)) not in unpacked:
             raise InputError(f"{path} gives no {_BEHAVIOURS}. Unpack that part, or move it away.")
-    if len(folders) == 1:
-        return {"": folders[0]}
-    parts: dict[str, Path] = {}
-    for folder in folders:
-        part = _part(folder.relative_to(source))
-        if not part or parts.setdefault(part, folder) != folder:
-            raise InputError(
-                f"{folder} is not the one train, dev or test part of {source}. Keep one folder for each, "
-                "named like MINDsmall_train."
-            )
-    if "train" not in parts:
+    parts = by_part(folders, source, "Keep one folder for each, named like MINDsmall_train.")
+    if len(parts) > 1 and "train" not in parts:
         raise InputError(f"{source} has several parts, and none is named like MINDsmall_train.")
-    return {part: parts[part] for part in ("train", "dev", "test") if part in parts}
-
-
-def _part(path: Path) -> str:
-    named: list[str] = _PART.findall(str(path))
-    return named[-1].lower().replace("valid", "dev") if named else ""
+    return parts
 
 
 def _splits(parts: dict[str, Path], encoding: str) -> dict[str, str]:
-    """MIND keeps its test's clicks secret, so dev is the test unless that part does have them."""
-    splits = {"": "", "train": "train", "dev": "test", "test": "test"}
-    if "test" in parts:
-        first = next(numbered_lines(parts["test"] / _BEHAVIOURS, encoding), (0, ""))[1]
-        if re.search(r"-[01]\W*$", first):
-            splits["dev"] = "valid"
-        elif "dev" not in parts:
-            return dict.fromkeys(splits, "")
-    return splits
+    """MIND keeps its test's clicks secret. Such a part is still held out, to be predicted."""
+    labelled = [part for part in parts if part != "test" or _has_clicks(parts[part] / _BEHAVIOURS, encoding)]
+    return {"test": "test" if len(labelled) > 1 else ""} | splits(labelled)
+
+
+def _has_clicks(path: Path, encoding: str) -> bool:
+    return bool(re.search(r"-[01]\W*$", next(numbered_lines(path, encoding), (0, ""))[1]))
 
 
 def _fields(path: Path, encoding: str, count: int) -> Iterator[tuple[int, list[str]]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from socialbench.errors import InputError
 
-_PART = re.compile(r"(?i)(?<![a-z])(train|dev|valid|test)(?:ing|ation|set)?(?![a-z])")
+_PART = re.compile(r"(?i)(?<![a-z])(?:mind[a-z]*?)?(train|dev|valid|test)(?:ing|ation|set)?(?![a-z])")
 _DEEPEST = 3
 
 
@@ -20,6 +20,12 @@ def is_hidden(path: Path) -> bool:
     return any(part.startswith((".", "__MACOSX")) or part == "Thumbs.db" for part in path.parts)
 
 
+def part_of(path: Path) -> str:
+    """The last that the path names, or ""."""
+    named: list[str] = _PART.findall(str(path))
+    return named[-1].lower().replace("dev", "valid") if named else ""
+
+
 def by_part(paths: Iterable[Path], source: Path, advice: str) -> dict[str, Path]:
     """By train, valid and test; or a single one, by ""."""
     paths = list(paths)
@@ -27,8 +33,7 @@ def by_part(paths: Iterable[Path], source: Path, advice: str) -> dict[str, Path]
         return {"": paths[0]}
     parts: dict[str, Path] = {}
     for path in paths:
-        named = _PART.findall(str(path.relative_to(source)))
-        part = named[-1].lower().replace("dev", "valid") if named else ""
+        part = part_of(path.relative_to(source))
         if not part or parts.setdefault(part, path) != path:
             raise InputError(f"{path} is not the one train, valid or test part of {source}. {advice}")
     return {part: parts[part] for part in ("train", "valid", "test") if part in parts}

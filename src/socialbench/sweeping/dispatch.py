@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Hashable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from filelock import FileLock, Timeout
 
@@ -13,7 +13,7 @@ from socialbench.errors import BenchError, RunError
 from socialbench.running.runner import Run
 from socialbench.storage import cache_folder
 from socialbench.sweeping.ledger import Ledger, Outcome, refused
-from socialbench.sweeping.orders import Order, Reply
+from socialbench.sweeping.orders import Order, Reply, Request
 from socialbench.sweeping.seats import Seats
 from socialbench.sweeping.suite_file import Job
 
@@ -90,15 +90,7 @@ def _claim(job: Job, run: Run, ledger: Ledger) -> FileLock | Outcome | None:
 
 def _execute(seats: Seats, seat: Hashable, job: Job, run: Run) -> Reply:
     order = Order(
-        task=job.task,
-        method=job.method,
-        settings=job.settings,
-        protocol=job.protocol,
-        seed=job.seed,
-        budget=job.budget,
-        limits=job.limits,
-        dataset=job.dataset,
-        encoding=job.encoding,
+        **{field.name: getattr(job, field.name) for field in fields(Request)},
         results=run.slot.record_path.parent,
         digests=run.slot.digests,
         versions=run.versions,

@@ -13,8 +13,10 @@ class Limits:
     gigabytes: float | None = None
 
 
-@dataclass(frozen=True)
-class Order:
+@dataclass(frozen=True, eq=False)
+class Request:
+    """One run, as a suite asks for it."""
+
     task: str
     method: str
     settings: dict[str, Any]
@@ -24,6 +26,10 @@ class Order:
     limits: Limits
     dataset: str | Path
     encoding: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Order(Request):
     results: Path
     digests: dict[str, str]
     """What the data and code must be, for the record to be the one that was asked for."""

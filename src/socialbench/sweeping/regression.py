@@ -36,7 +36,8 @@ def check(
     if not references:
         raise InputError(f"{folder} holds no records.")
     with TemporaryDirectory() as scratch:
-        return [_judge(outcome, references) for outcome in run_suite(suite, jobs=jobs, results=scratch)]
+        outcomes = run_suite(suite, jobs=jobs, results=scratch)
+    return [_judge(outcome, references) for outcome in outcomes if not outcome.job.is_left_out]
 
 
 def _judge(outcome: Outcome, references: list[Record]) -> Verdict:

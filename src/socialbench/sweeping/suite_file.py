@@ -17,7 +17,7 @@ from socialbench.display import options
 from socialbench.errors import InputError, MissingExtraError, OtherFamilyError, unknown_name
 from socialbench.running.plan import Plan
 from socialbench.settings import Settings
-from socialbench.sweeping.orders import Limits
+from socialbench.sweeping.orders import Limits, Request
 
 MOST_RUNS = 100_000
 
@@ -41,6 +41,7 @@ class _Block(_Shared):
     encoding: str | None = None
     tolerance: float = Field(default=0.005, ge=0)
     table: str = ""
+    left_out: str = ""
 
     @property
     def listed(self) -> list[dict[str, Any]]:
@@ -71,16 +72,7 @@ class _File(_Shared):
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
-    task: str
-    method: str
-    settings: dict[str, Any]
-    protocol: dict[str, Any]
-    seed: int
-    budget: int
-    limits: Limits
-    dataset: str | Path
-    encoding: str | None
+class Job(Request):
     tolerance: float
     """How far `bench check` lets a score move."""
     tables: tuple[str, ...]
@@ -90,6 +82,8 @@ class Job:
     plan: Plan | None = None
     obstacle: str = ""
     """Why there is no plan."""
+    is_left_out: bool = False
+    """Whether the suite only lists it."""
 
     def __str__(self) -> str:
         chosen = (self.plan.changed if self.plan else self.settings) | self.protocol
@@ -118,7 +112,8 @@ def read_suite(suite: str | PathLike[str], **replaced: object) -> list[Job]:
         earlier = distinct.get(key := (str(job), job.dataset), job)
         if earlier.method != job.method:
             raise InputError(f"{path}: {earlier.method} and {job.method} would share a record. Rename one.")
-        distinct[key] = replace(job, tables=tuple(dict.fromkeys(earlier.tables + job.tables)))
+        kept = earlier if job.is_left_out else job
+        distinct[key] = replace(kept, tables=tuple(dict.fromkeys(earlier.tables + job.tables)))
     return list(distinct.values())
 
 
@@ -160,13 +155,16 @@ def _expand(block: _Block, columns: dict[str, list[str]], folder: Path) -> Itera
             tolerance=block.tolerance,
             tables=(block.table,),
             columns=tuple(columns.get(task, ())),
+            obstacle=block.left_out and f"left out: {block.left_out}",
+            is_left_out=bool(block.left_out),
         )
         try:
             if (task, method) not in plans:
                 plans[task, method] = Plan.make(task, method, settings, block.protocol, seed, block.tune)
-            yield replace(job, plan=plans[task, method].varied(settings, seed))
+            plan = plans[task, method].varied(settings, seed)
+            yield job if block.left_out else replace(job, plan=plan)
         except MissingExtraError as error:
-            yield replace(job, obstacle=str(error))
+            yield replace(job, obstacle=job.obstacle or str(error))
         except OtherFamilyError as error:
             misfits[task, method] = error
             if all((own, method) in misfits for own in block.tasks):
