@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 from PIL import Image
 from scipy.sparse import csr_array
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import adjusted_rand_score, roc_auc_score
 from socialbench.methods.parts.fusion import experts
+from socialbench.methods.parts.fusion.post_groups import agreed
 from socialbench.methods.parts.kernels.largest import largest
 
 import socialbench
@@ -100,6 +101,29 @@ def test_clusters_may_differ_in_size():
         {"text": [" ".join(random.choice(words[own], 4)) for own in category], "category": category}
     )
     assert run("interests", Corpus(posts=posts)).score > 0.95
+
+
+def test_a_chinese_word_that_is_new_goes_by_its_characters():
+    random = np.random.RandomState(0)
+    category = np.arange(600) % 2
+    posts = pd.DataFrame({"category": category, "split": np.where(np.arange(600) < 500, "train", "test")})
+    known, new = [["鲤鱼", "鲫鱼", "鲈鱼", "鲨鱼"], ["桦树", "榆树", "槐树", "榕树"]], ["鲸鱼", "枫树"]
+    posts["text"] = [" ".join(random.choice(known[own], 3)) for own in category]
+    posts.loc[500:, "text"] = [new[own] for own in category[500:]]
+    corpus = Corpus(posts=posts)
+    assert run("interests", corpus, meaning_weight=0).metrics["accuracy"] == 1
+    assert run("interests", corpus, meaning_weight=0, character_weight=0).metrics["accuracy"] < 0.7
+
+
+def test_groupings_that_each_err_agree_on_the_true_one():
+    random = np.random.RandomState(0)
+    truth = np.arange(600) % 6
+    groupings = [
+        random.permutation(6)[np.where(random.random(600) < 0.2, random.randint(6, size=600), truth)]
+        for _ in range(8)
+    ]
+    assert max(adjusted_rand_score(truth, own) for own in groupings) < 0.8
+    assert adjusted_rand_score(truth, agreed(groupings, 6, 0)) > 0.98
 
 
 def test_a_post_without_telling_words_goes_with_its_authors_others():

@@ -11,8 +11,9 @@ from socialbench.problems.interests import InterestMethod, InterestProblem
 from socialbench.problems.posts import Posts
 from socialbench.text.tokens import content_words
 
-from ..parts.clusters import Vocabulary, telling_words, word_weights
+from ..parts.clusters import telling_words, word_weights
 from ..parts.estimators import Adapter
+from ..parts.terms import Vocabulary
 
 
 class Estimator(Adapter, InterestMethod):

@@ -2,26 +2,22 @@
 
 import warnings
 from abc import abstractmethod
-from collections import Counter
 from collections.abc import Callable
-from itertools import chain
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
-from scipy.sparse import csr_array
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import pairwise_distances, silhouette_score
 
 from socialbench.arrays import Bools, Floats, Ints, Sparse, Texts, count_pairs, shuffled
-from socialbench.errors import DoesNotFitError
 from socialbench.problems.interests import InterestMethod, InterestProblem
 from socialbench.problems.posts import Posts
 from socialbench.progress import track
 from socialbench.settings import Search, Settings
-from socialbench.text.tokens import content_words
+
+from .terms import Vocabulary
 
 _SILHOUETTE_SAMPLE = 5000
 
@@ -31,21 +27,6 @@ class ClusterSettings(Settings):
     """A word is kept if this many training posts have it."""
     starts: int = Field(default=10, ge=1)
     """K-means keeps the best of this many starts."""
-
-
-class Vocabulary:
-    """The words, stop words aside, that enough training posts have."""
-
-    def __init__(self, texts: Texts, min_posts: int) -> None:
-        posts_with = Counter(chain.from_iterable(set(content_words(text)) for text in texts))
-        self.words = sorted(word for word, posts in posts_with.items() if posts >= min_posts)
-        if not self.words:
-            raise DoesNotFitError(f"no word, stop words aside, is in min_posts={min_posts} training posts.")
-        self._counter = CountVectorizer(analyzer=content_words, vocabulary=self.words)
-
-    def counts(self, texts: Texts) -> Sparse:
-        """Posts by words."""
-        return csr_array(self._counter.transform(texts))
 
 
 class ClusterMethod(InterestMethod):

@@ -9,7 +9,6 @@ from sklearn.utils import gen_batches
 
 from socialbench.arrays import Floats, Ints, Sparse
 
-_ROUNDS = 15
 _PSEUDO_COUNT = 0.1
 _SHRINKAGE = 0.5
 _POSTS_A_PASS = 2000
@@ -22,9 +21,9 @@ class Mixture:
     def __init__(self, meaning_weight: float, count_weights: tuple[float, ...]) -> None:
         self._meaning_weight, self._weights = meaning_weight, count_weights
 
-    def fit(self, meanings: Floats, counts: list[Sparse], shares: Floats) -> Self:
+    def fit(self, meanings: Floats, counts: list[Sparse], shares: Floats, rounds: int) -> Self:
         scatter = meanings.T @ meanings
-        for _ in range(_ROUNDS):
+        for _ in range(rounds):
             sizes = shares.sum(axis=0) + 1e-3
             centres = shares.T @ meanings / sizes[:, None]
             shape = (scatter - (centres.T * sizes) @ centres) / len(shares)
@@ -44,6 +43,8 @@ class Mixture:
         """Posts by clusters. `own_shares` is what these very posts have added to the clusters' counts."""
         found: Floats = meanings @ self._directions + self._offsets
         for weight, own, uses in zip(self._weights, counts, self._uses, strict=True):
+            if not own.nnz:
+                continue
             totals = uses.sum(axis=0) + _PSEUDO_COUNT * len(uses)
             for rows in gen_batches(len(found), _POSTS_A_PASS):
                 shares = None if own_shares is None else own_shares[rows]

@@ -39,16 +39,25 @@ def describe(meanings: Floats, words: Sparse, clusters: int, neighbours: int, se
 
 def group(described: Floats, clusters: int, seed: int) -> Ints:
     """K-means makes clusters of about one size. Making too many and merging the closest lets sizes differ."""
-    pieces = min(_PIECES_A_CLUSTER * clusters, len(described))
-    with warnings.catch_warnings():
-        # With fewer distinct posts than pieces, some stay empty.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        kmeans = KMeans(pieces, n_init=1, max_iter=30, random_state=seed).fit(described)
+    kmeans = _kmeans(described, min(_PIECES_A_CLUSTER * clusters, len(described)), 1, seed)
     used, piece = np.unique(kmeans.labels_, return_inverse=True)
     if len(used) <= clusters:
         return piece
     merging = AgglomerativeClustering(clusters, linkage="average")
     return np.asarray(merging.fit_predict(normalize(kmeans.cluster_centers_[used]))[piece])
+
+
+def agreed(groupings: list[Ints], clusters: int, seed: int) -> Ints:
+    """Groups of the posts that most of these put together. Each grouping's own mistakes are outvoted."""
+    votes = np.hstack([np.eye(clusters, dtype=np.float32)[labels] for labels in groupings])
+    return np.asarray(_kmeans(votes, clusters, 4, seed).labels_)
+
+
+def _kmeans(rows: Floats, clusters: int, starts: int, seed: int) -> KMeans:
+    with warnings.catch_warnings():
+        # With fewer distinct rows than clusters, some stay empty.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return KMeans(clusters, n_init=starts, max_iter=30, random_state=seed).fit(rows)
 
 
 def _word_vectors(words: Sparse, dimensions: int, seed: int) -> Floats:
