@@ -129,7 +129,9 @@ def test_the_reference_suite_has_three_seeds_wherever_a_claim_rests():
         name = frozenset([job.method, *(f"{key}={str(own).lower()}" for key, own in job.settings.items())])
         seeds.setdefault((job.task, job.dataset), {}).setdefault(name, set()).add(job.seed)
     for claim in read_claims():
-        assert claim.stand_ins.keys() <= {entry.name for entry in registry.datasets()}
+        assert claim.stand_ins.keys() <= {
+            name for task, dataset in seeds for name in (dataset, f"{task} on {dataset}")
+        }
         for pair in claim.pairs:
             sides = [frozenset(name.split()) for name in pair]
             boards = [

@@ -103,6 +103,32 @@ def test_clusters_may_differ_in_size():
     assert run("interests", Corpus(posts=posts)).score > 0.95
 
 
+def three_topics(size):
+    random, category = np.random.RandomState(0), np.arange(size) % 3
+    words = [
+        "football basketball match champion player goal league coach",
+        "hotpot noodles restaurant dinner chef dumplings duck rice",
+        "stock bank fund invest rates market bond economy",
+    ]
+    text = [" ".join(random.choice(words[own].split(), 4, replace=False)) for own in category]
+    return pd.DataFrame({"user_id": np.arange(size) % 15, "text": text, "category": category})
+
+
+@pytest.mark.parametrize("text", ["", "http://t.co/abc", "@someone"])
+def test_a_post_without_words_goes_by_its_author_wherever_the_clusters_lie(text):
+    open_posts = pd.DataFrame({"user_id": range(15), "text": text, "category": ""})
+    corpus = Corpus(posts=pd.concat([three_topics(150), open_posts]))
+    found = socialbench.predict(
+        "interests", "fusion", corpus, settings=small_models(entry_named("interests", "fusion"))
+    )
+    assert found.predicted.tolist() == ["0", "1", "2"] * 5
+
+
+def test_silhouette_finds_the_topics_of_a_small_corpus():
+    record = run("interests", Corpus(posts=three_topics(150)), {"clusters": "silhouette"})
+    assert len(record.aggregates["clusters"]) == 3
+
+
 def test_a_chinese_word_that_is_new_goes_by_its_characters():
     random = np.random.RandomState(0)
     category = np.arange(600) % 2

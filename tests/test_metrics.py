@@ -72,7 +72,7 @@ def test_f1_is_of_the_class_that_is_rarer_in_training():
 @pytest.mark.parametrize("seed", SEEDS)
 def test_nmi_and_ari_equal_scikit_learn_on_a_resample(seed):
     random = np.random.RandomState(seed)
-    shape = tuple(random.randint(1, 6, size=2))
+    shape = random.randint(2, 6), random.randint(1, 6)
     truth, clusters = random.randint(shape[0], size=40), random.randint(shape[1], size=40)
     unit, weights, drawn = resampled_rows(random, 40)
     found = clustering.agreement(Table(truth, clusters, shape, unit)(weights))
@@ -80,6 +80,12 @@ def test_nmi_and_ari_equal_scikit_learn_on_a_resample(seed):
         metrics.normalized_mutual_info_score(truth[drawn], clusters[drawn])
     )
     assert found["ari"][0] == pytest.approx(metrics.adjusted_rand_score(truth[drawn], clusters[drawn]))
+
+
+def test_clusters_can_not_agree_with_a_single_class():
+    found = clustering.agreement(np.array([[[2.0, 0], [0, 0]], [[1, 1], [0, 0]], [[1, 0], [0, 1]]]))
+    for name in ("nmi", "ari"):
+        assert found[name] == pytest.approx([np.nan, np.nan, 1], nan_ok=True)
 
 
 def test_npmi_and_word_diversity_on_a_worked_example():

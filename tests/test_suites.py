@@ -170,5 +170,7 @@ def test_a_block_that_is_left_out_is_listed_and_neither_run_nor_checked(bench):
     assert stored == ["popular", "popular", "user-popular", "user-popular"]
     verdicts = socialbench.check("suite.toml", reference="results/local")
     assert [own.problem for own in verdicts] == [""] * 4
-    Path("suite.toml").write_text(costly.replace("bll", "bl"))
-    assert bench("suite", "suite.toml").code == 2
+    for text, message in [(SUITE + costly.replace("bll", "bl"), "'bl'"), (costly, "every block is left out")]:
+        Path("suite.toml").write_text(text)
+        refused = bench("check", "suite.toml")
+        assert (refused.code, message in refused.err) == (2, True)

@@ -1,3 +1,4 @@
+from itertools import islice
 from typing import Annotated
 
 import numpy as np
@@ -10,6 +11,7 @@ from socialbench.problems.interests import InterestMethod, InterestProblem
 from socialbench.problems.posts import Posts
 from socialbench.progress import track
 from socialbench.settings import Search
+from socialbench.text.tokens import content_words
 
 from ..parts.clusters import ClusterSettings, by_silhouette, telling_words, word_weights
 from ..parts.fusion.mixture import Mixture
@@ -49,7 +51,7 @@ class Fusion(InterestMethod):
     post's own counts are left out of its likelihood, or it would never move. After several short runs, it
     starts again from the groups that they agree on, and from the likeliest run, and keeps the likelier
     result. It learns from at most 40,000 posts, drawn at random, and counts the 40 most telling words of
-    each.
+    each. A post without words, stop words aside, goes by its author.
     """
 
     settings: FusionSettings
@@ -57,8 +59,9 @@ class Fusion(InterestMethod):
     def fit(self, problem: InterestProblem) -> None:
         settings = self.settings
         order = shuffled(len(problem.train), self.seed)
-        # Posts without text are all alike, and would make a cluster.
-        posts = problem.train.take(np.sort(order[problem.train.text[order] != ""][:_MOST_POSTS]))
+        # Posts without words, such as bare links, are all alike, and would make a cluster.
+        worded = islice((row for row in order if content_words(problem.train.text[row])), _MOST_POSTS)
+        posts = problem.train.take(np.sort(np.fromiter(worded, np.int64)))
         self._words = Vocabulary(posts.text, settings.min_posts)
         self._characters = Terms(characters, posts.text, settings.min_posts)
         self._authors = int(posts.user.max()) + 1
@@ -67,7 +70,9 @@ class Fusion(InterestMethod):
         meanings, counts = self._reduce(self._sentences(posts.text)), self._counts(posts)
         words, spelt, authors = counts
         self._has_written = authors.sum(axis=0)
-        clusters = min(problem.clusters, len(posts))
+        # Smoothing makes any few neighbours look like a cluster, which silhouette would reward.
+        room = max(len(posts) // settings.neighbours, 2) if problem.may_choose else len(posts)
+        clusters = min(problem.clusters, len(posts), room)
         described = describe(
             meanings, csr_array(hstack([words, spelt])), clusters, settings.neighbours, self.seed
         )
@@ -98,10 +103,11 @@ class Fusion(InterestMethod):
         return max((refined(labels, _ROUNDS) for labels in starts), key=lambda run: run.likelihood)
 
     def score(self, queries: Posts) -> Floats:
-        has_text, counts = queries.text != "", self._counts(queries)
-        meanings = self._reduce(self._sentences(queries.text)) * has_text[:, None]
+        has_words = np.array([bool(content_words(text)) for text in queries.text])
+        counts = self._counts(queries)
+        meanings = self._reduce(self._sentences(queries.text)) * has_words[:, None]
         logarithms = self._mixture.logarithms(meanings, counts)
-        logarithms[~has_text & (counts[-1] @ self._has_written == 0)] = 0
+        logarithms[~has_words & (counts[-1] @ self._has_written == 0)] = 0
         return np.asarray(softmax(logarithms, axis=1))
 
     def top_words(self, count: int) -> list[list[str]]:

@@ -29,7 +29,7 @@ class Mixture:
             shape = (scatter - (centres.T * sizes) @ centres) / len(shares)
             shape += np.eye(len(shape)) * (_SHRINKAGE * shape.diagonal().mean() + 1e-6)
             self._directions = self._meaning_weight * np.linalg.solve(shape, centres.T)
-            self._offsets = np.log(sizes) - (centres * self._directions.T).sum(axis=1) / 2
+            self._priors, self._offsets = np.log(sizes), -(centres * self._directions.T).sum(axis=1) / 2
             self._uses = [own.T @ shares for own in counts]
             logarithms = self.logarithms(meanings, counts, shares)
             shares = softmax(logarithms, axis=1)
@@ -40,8 +40,12 @@ class Mixture:
         return self
 
     def logarithms(self, meanings: Floats, counts: list[Sparse], own_shares: Floats | None = None) -> Floats:
-        """Posts by clusters. `own_shares` is what these very posts have added to the clusters' counts."""
-        found: Floats = meanings @ self._directions + self._offsets
+        """Posts by clusters. `own_shares` is what these very posts have added to the clusters' counts.
+
+        A vector of zeros is a missing one, and favours no cluster.
+        """
+        offsets = meanings.any(axis=1, keepdims=True) * self._offsets
+        found: Floats = meanings @ self._directions + offsets + self._priors
         for weight, own, uses in zip(self._weights, counts, self._uses, strict=True):
             if not own.nnz:
                 continue

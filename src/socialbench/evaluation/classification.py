@@ -82,7 +82,7 @@ def classification(
 
 def why_undefined(classes: int) -> dict[str, str]:
     return {
-        "auc": "the test truth has only one class",
+        **dict.fromkeys(("auc", "nmi", "ari"), "the test truth has only one class"),
         "f1": "its class is in neither the test truth nor the predictions"
         if classes == 2
         else "it is for two classes",

@@ -17,10 +17,12 @@ def agreement(contingency: Floats) -> dict[str, Floats]:
     entropies = _entropy(classes) + _entropy(clusters)
     same_class, same_cluster = _pairs(classes), _pairs(clusters)
     expected = divide(same_class * same_cluster, _pairs(joint.sum(axis=1, keepdims=True)), 0.0)
-    return {
+    found = {
         "nmi": np.clip(divide(2 * (entropies - _entropy(joint)), entropies, 1.0), 0, 1),
         "ari": divide(_pairs(joint) - expected, (same_class + same_cluster) / 2 - expected, 1.0),
     }
+    # With one class, putting every post in any one cluster would be a perfect score.
+    return {name: np.where((classes > 0).sum(axis=1) > 1, own, np.nan) for name, own in found.items()}
 
 
 class Coherence:

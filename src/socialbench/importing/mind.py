@@ -32,6 +32,7 @@ def read_mind(source: Path, encoding: str, tables: Tables) -> None:
     split_of, past = _splits(parts, encoding), _Past()
     with bar("Importing"):
         for name, folder in parts.items():
+            # The ids keep MIND's own name for the part.
             split, prefix = split_of[name], name.replace("valid", "dev") + "-" * bool(name)
             log.info("Reading %s, %s.", folder, f"as {split}" if split else "to be split by time")
             for own in _impressions(folder / _BEHAVIOURS, encoding, items):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from socialbench.errors import InputError
 
-_PART = re.compile(r"(?i)(?<![a-z])(?:mind[a-z]*?)?(train|dev|valid|test)(?:ing|ation|set)?(?![a-z])")
+_PART = re.compile(r"(?i)(?<![a-z])(train|dev|valid|test)(?:ing|ation|set)?(?![a-z])")
 _DEEPEST = 3
 
 

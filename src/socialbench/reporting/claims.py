@@ -119,7 +119,8 @@ def _on_task(claim: Claim, pair: tuple[str, str], task: str, boards: list[Board]
 
 def _on_board(claim: Claim, pair: tuple[str, str], board: Board) -> Iterator[Evidence]:
     first, (better, worse) = board.first, (_rows(board, name) for name in pair)
-    where, stand_in = (first.task, first.dataset), claim.stand_ins.get(first.dataset, "")
+    where = first.task, first.dataset
+    stand_in = claim.stand_ins.get(" on ".join(where), claim.stand_ins.get(first.dataset, ""))
     if better and worse and not better.keys() & worse.keys():
         yield Evidence(*where, "not testable here", "their tuning budgets differ", stand_in)
     for budget in sorted(better.keys() & worse.keys()):

@@ -104,6 +104,8 @@ def read_suite(suite: str | PathLike[str], **replaced: object) -> list[Job]:
         blocks = [_Block.parse(usual | block | forced, "[[run]] key") for block in file.run]
         if (size := sum(block.size for block in blocks)) > MOST_RUNS:
             raise InputError(f"it makes {size:,} runs, and the limit is {MOST_RUNS:,}.")
+        if all(block.left_out for block in blocks):
+            raise InputError("every block is left out.")
         jobs = [job for block in blocks for job in _expand(block, file.columns, path.parent)]
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, InputError) as error:
         raise InputError(f"{path}: {error}") from None
@@ -162,7 +164,7 @@ def _expand(block: _Block, columns: dict[str, list[str]], folder: Path) -> Itera
             if (task, method) not in plans:
                 plans[task, method] = Plan.make(task, method, settings, block.protocol, seed, block.tune)
             plan = plans[task, method].varied(settings, seed)
-            yield job if block.left_out else replace(job, plan=plan)
+            yield replace(job, settings=plan.changed) if block.left_out else replace(job, plan=plan)
         except MissingExtraError as error:
             yield replace(job, obstacle=job.obstacle or str(error))
         except OtherFamilyError as error:
