@@ -105,7 +105,9 @@ def test_your_own_data_counts_unless_it_is_simulated_or_of_another_protocol(runs
     (found,) = [own for own in json.loads(bench("claims", "--json").out) if own["worse"] == "tucker"]
     answers = {own["dataset"]: own["answer"] for own in found["evidence"]}
     assert answers == {"bibsonomy": "holds", "lastfm-2k": "holds", "mine": "reversed"}
-    assert "pitf over tucker: depends on the data" in bench("claims").out
+    printed = bench("claims").out
+    assert "pitf over tucker: depends on the data" in printed
+    assert "7  holds: 3; depends on the data: 1\n" in printed
 
 
 def test_one_run_of_your_own_does_not_displace_three_of_the_reference():

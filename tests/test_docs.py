@@ -68,7 +68,8 @@ def test_the_catalogue_pages_are_current():
     assert written == runpy.run_path(ROOT / "docs/generate.py")["pages"](), "run: python docs/generate.py"
 
 
-def test_the_findings_are_those_of_the_reference_records():
+def test_the_findings_are_those_of_the_reference_records(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "docs")
     for name, page in runpy.run_path(ROOT / "docs/findings.py")["pages"]().items():
         assert text(f"docs/{name}") == page, "run: python docs/findings.py"
 

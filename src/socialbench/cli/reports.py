@@ -1,6 +1,7 @@
 """The commands that rank and compare stored runs, and test claims on them."""
 
 import sys
+from collections import Counter
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -24,7 +25,7 @@ _BY_ENDING = {".md": "md", ".tex": "latex", ".html": "html", ".htm": "html"}
 _CLAIM_NOTES = (
     "Each interval is a paired one of 95% for that pair alone, so about 1 in 20 equal pairs will seem to "
     "differ.",
-    "stand-in: data of another kind than the paper's, which can't refute it",
+    "stand-in: data of another kind than the paper's, which neither confirms nor refutes it",
 )
 Entrant = Annotated[str, typer.Argument(metavar="METHOD", help='As ranked, such as "onehot words=2000".')]
 
@@ -105,12 +106,17 @@ def claims(results: Results = DEFAULT_RESULTS, as_json: Json = False) -> None:
     if as_json:
         print_json(findings)
         return
-    for (claim, text), own in groupby(findings, lambda finding: (finding.claim, finding.text)):
+    tallies = []
+    for (claim, text), grouped in groupby(findings, lambda finding: (finding.claim, finding.text)):
         say(f"{claim}. {text}", "bold")
-        for finding in own:
+        for finding in (own := list(grouped)):
             say(f"{finding.better} over {finding.worse}: {finding.summary}")
             table([_evidence_row(evidence) for evidence in finding.evidence])
         say()
+        verdicts = Counter(finding.qualified for finding in own)
+        tallies.append((claim, "; ".join(f"{verdict}: {count}" for verdict, count in verdicts.most_common())))
+    table(tallies, ("claim", "its pairs"), right=[0])
+    say()
     for note in _CLAIM_NOTES:
         say(note, "dim")
 

@@ -59,6 +59,14 @@ class Finding:
     evidence: list[Evidence]
 
     @property
+    def qualified(self) -> str:
+        return self.verdict + self._stand_in_note
+
+    @property
+    def _stand_in_note(self) -> str:
+        return " (stand-in data)" * any(own.stand_in for own in _deciding(self.evidence))
+
+    @property
     def summary(self) -> str:
         """With the count, since among many boards one may differ by chance."""
         deciding = _deciding(self.evidence)
@@ -66,7 +74,7 @@ class Finding:
         count = f" on {agreeing} of {len(deciding)} boards" if 0 < agreeing < len(deciding) else ""
         untested = sum(bool(own.dataset) and not own.interval for own in self.evidence)
         rest = f"; untested on {untested} more" if deciding and untested else ""
-        return self.verdict + count + " (stand-in data)" * any(own.stand_in for own in deciding) + rest
+        return self.verdict + count + self._stand_in_note + rest
 
 
 def read_claims() -> list[Claim]:

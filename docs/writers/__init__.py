@@ -1,0 +1,1 @@
+"""The parts of the pages that docs/findings.py writes. Each gives blocks of Markdown."""

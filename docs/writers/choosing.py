@@ -1,0 +1,128 @@
+"""Which method to choose: by kind of data, and then for each dataset."""
+
+from itertools import groupby
+from statistics import fmean
+
+from socialbench import registry
+from socialbench.evaluation.significance import paired_interval
+from socialbench.reporting.boards import Board, Row, estimate
+
+from .cells import score, table
+
+_OURS = "fusion"
+_ATTRIBUTES = ("gender", "age", "region")
+# Tasks, and the datasets if not all.
+_KINDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "Attributes, from texts": (_ATTRIBUTES, ("blog-adults", "pan17-es")),
+    "Attributes, from texts and images": (_ATTRIBUTES, ("movielens-posters",)),
+    "Attributes, from a graph alone": (_ATTRIBUTES, ("smp2016-graph", "lastfm-asia")),
+    "Interests": (("interests",), ()),
+    "Tags, from user and item": (("hashtag",), ("bibsonomy", "lastfm-2k")),
+    "Tags, from text": (("hashtag",), ("howyoutag", "pan17-es", "us-politicians", "weibo-hashtags")),
+    "Tags, from text and images": (("hashtag",), ("openclipart",)),
+    "More tags for a tagged post": (("hashtag-completion",), ()),
+    "Tags for a user": (("user-hashtag",), ()),
+    "Clicks on topics": (("topic-rec",), ()),
+}
+_UNEVEN = """\
+The contest favours it: it reads every input, where most methods read one or two, and its design was chosen
+on these datasets' validation data. [Reading the scores](caveats.md) has the other limits."""
+_BY_KIND = """\
+The second column has the best mean test score among the methods that need no extra. A lead is in the main
+metric, and is shown on a board if that one pair's 95% interval is above zero. Where it is not, start with
+the cheaper method. Seconds include encoding, and are [a rough guide](results.md#reference-results)."""
+_BY_DATASET = """\
+Each cell is a method at its default settings, with its test score and seconds. A star marks the first, and
+those [not shown to differ](evaluation.md#intervals-and-ties) from it. That test is corrected for all the
+board's pairs, so it finds fewer differences than the one above. [Scores](scores.md) has every method."""
+
+
+def choosing(boards: list[Board]) -> list[str]:
+    ours = [_plain(board)[_OURS] for board in boards]
+    first, tied = sum(row.rank == 1 for row in ours), sum(row.tied_with_best for row in ours)
+    alone = sum(
+        own.rank == 1 and sum(row.tied_with_best for row in board.rows) == 1
+        for own, board in zip(ours, boards, strict=True)
+    )
+    kinds = [
+        [kind, *_of_kind([own for own in boards if _is_of(own, tasks, datasets)])]
+        for kind, (tasks, datasets) in _KINDS.items()
+    ]
+    header = (
+        "Your task and data",
+        "Best without torch",
+        "Its cost",
+        f"`{_OURS}`'s lead",
+        "Shown on",
+        "Its cost",
+    )
+    blocks = [
+        "## Which method to choose",
+        f"`{_OURS}` is our own method in each family. Of the {len(boards)} boards of real data, it has the "
+        f"best score on {first}, and is shown to beat every other method on {alone} of those. It is not "
+        f"shown to differ from the best on {tied - first} more.",
+        _UNEVEN,
+        table(header, kinds),
+        _BY_KIND,
+        "## On each dataset",
+        _BY_DATASET,
+    ]
+    for task, own in groupby(boards, lambda board: board.first.task):
+        rows = list(map(_of_dataset, same := list(own)))
+        names = ("Dataset", "What it is", f"`{_OURS}`", "Best of the others", "Best without torch")
+        blocks += [f"### `{task}`, by `{same[0].first.metric}`", table(names, rows)]
+    return blocks
+
+
+def _is_of(board: Board, tasks: tuple[str, ...], datasets: tuple[str, ...]) -> bool:
+    return board.first.task in tasks and (not datasets or board.first.dataset in datasets)
+
+
+def _of_kind(boards: list[Board]) -> list[str]:
+    lights = list(map(_light, boards))
+    everywhere = [name for name in lights[0] if all(name in own for own in lights)]
+    name = max(everywhere, key=lambda name: fmean(own[name].score or 0 for own in lights))
+    ours, light = [_plain(board)[_OURS] for board in boards], [own[name] for own in lights]
+    leads = [(first.score or 0) - (second.score or 0) for first, second in zip(ours, light, strict=True)]
+    shown = f"{sum(map(_is_ahead, ours, light))} of {len(boards)}"
+    return [f"`{name}`", _cost(light), _span(leads, "+.3f"), shown, _cost(ours)]
+
+
+def _is_ahead(first: Row, second: Row) -> bool:
+    ours, theirs = (estimate(row.records, row.first.metric) for row in (first, second))
+    return bool(ours and theirs and (bounds := paired_interval(ours, theirs)) and bounds[0] > 0)
+
+
+def _cost(rows: list[Row]) -> str:
+    gigabytes = max(own.peak_memory_mb for row in rows for own in row.records) / 1024
+    return f"{_span(list(map(_seconds, rows)), ',.0f')} s, {gigabytes:.1f} GB"
+
+
+def _span(values: list[float], style: str) -> str:
+    return " to ".join(dict.fromkeys(format(own, style) for own in (min(values), max(values))))
+
+
+def _of_dataset(board: Board) -> list[str]:
+    dataset, others = board.first.dataset, _plain(board)
+    ours = others.pop(_OURS)
+    best = [next(iter(own.values())) for own in (others, _light(board))]
+    cells = [f"`{row.first.method}` {_score_and_time(row)}" for row in best]
+    return [f"`{dataset}`", registry.find_dataset(dataset).summary, _score_and_time(ours), *cells]
+
+
+def _score_and_time(row: Row) -> str:
+    return f"{score(row)}, {_seconds(row):,.0f} s"
+
+
+def _seconds(row: Row) -> float:
+    return max(row.seconds or 0, 1)
+
+
+def _plain(board: Board) -> dict[str, Row]:
+    """The methods at their defaults, best first."""
+    return {row.first.method: row for row in board.rows if not row.first.changed.settings}
+
+
+def _light(board: Board) -> dict[str, Row]:
+    task = registry.find_task(board.first.task)
+    return {name: row for name, row in _plain(board).items() if not registry.find_method(task, name).extra}
