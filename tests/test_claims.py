@@ -127,7 +127,7 @@ def test_one_run_of_your_own_does_not_displace_three_of_the_reference():
 
 def test_the_reference_suite_has_three_seeds_wherever_a_claim_rests():
     seeds = {}
-    for job in read_suite("reference"):
+    for job in (own for own in read_suite("reference") if not own.is_left_out):
         name = frozenset([job.method, *(f"{key}={str(own).lower()}" for key, own in job.settings.items())])
         seeds.setdefault((job.task, job.dataset), {}).setdefault(name, set()).add(job.seed)
     for claim in read_claims():

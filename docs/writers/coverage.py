@@ -14,24 +14,26 @@ def coverage(boards: list[Board]) -> list[str]:
         for row in board.rows
         for own in row.records
     }
-    made, lacking = [], dict[tuple[str, str, bool], list[str]]()
+    made, lacking = [], dict[tuple[str, str], list[str]]()
     for job in read_suite("reference"):
         settings = options(job.plan.changed if job.plan else job.settings)
         run = job.task, str(job.dataset), job.method, settings
         if record := stored.get((*run, job.seed)):
             made.append(record)
         else:
-            why = job.obstacle if job.is_left_out else "not run yet"
-            key = f"{job.task} on `{job.dataset}`", why, (*run, 0) in stored
+            unrun = "a seed has no record" if (*run, 0) in stored else "no record"
+            key = f"{job.task} on `{job.dataset}`", job.obstacle if job.is_left_out else unrun
             lacking.setdefault(key, []).append(f"{job.method} {settings}".strip())
     hours = sum(own.seconds + own.harness_seconds for own in made) / 3600
     rows = [
-        [board, ", ".join(f"`{own}`" for own in dict.fromkeys(names)), "one" if has_one else "none", why]
-        for (board, why, has_one), names in lacking.items()
+        [board, ", ".join(f"`{own}`" for own in dict.fromkeys(names)), why]
+        for (board, why), names in lacking.items()
     ]
     return [
         "## What was run",
         "`bench suite reference` has every method on every real dataset that fits it. Its "
-        f"{len(made):,} stored runs took {hours:.1f} hours of one core." + " It lacks these:" * bool(rows),
-        *[table(("Board", "Methods", "Seeds stored", "Why"), rows)] * bool(rows),
+        f"{len(made):,} stored runs took {hours:.1f} hours of one core, with each encoding made once."
+        + " It lacks these:"
+        * bool(rows),
+        *[table(("Board", "Methods", "Why"), rows)] * bool(rows),
     ]
