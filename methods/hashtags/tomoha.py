@@ -12,11 +12,11 @@ from socialbench.progress import track
 from socialbench.settings import Search, Settings
 
 from ..parts.citations import COA_MN
-from ..parts.clusters import Vocabulary
 from ..parts.kernels.post_topics import Tokens, sweep
 from ..parts.kernels.sampling import new_state
 from ..parts.lists import columns_of
 from ..parts.tag_counts import fallback
+from ..parts.terms import Vocabulary
 
 
 class TomohaSettings(Settings):

@@ -12,9 +12,9 @@ from socialbench.problems.posts import Posts
 from socialbench.settings import Search, Settings
 
 from ..parts.citations import COA_MN
-from ..parts.clusters import Vocabulary
 from ..parts.lists import columns_of
 from ..parts.tag_counts import fallback
+from ..parts.terms import Vocabulary
 from ..parts.topic_model import TopicSettings, fit_topics, topic_mixes
 
 _TOPICS_A_WORD = 2

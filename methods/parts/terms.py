@@ -1,4 +1,4 @@
-"""Counting the words of posts, or their Chinese characters, for the interest methods."""
+"""Counting the words of posts, or their Chinese characters."""
 
 from collections import Counter
 from collections.abc import Callable
