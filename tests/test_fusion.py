@@ -7,6 +7,7 @@ from PIL import Image
 from scipy.sparse import csr_array
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 from socialbench.methods.parts.fusion import experts
+from socialbench.methods.parts.fusion.mixture import Mixture
 from socialbench.methods.parts.fusion.post_groups import agreed
 from socialbench.methods.parts.kernels.largest import largest
 
@@ -122,6 +123,15 @@ def test_a_post_without_words_goes_by_its_author_wherever_the_clusters_lie(text)
         "interests", "fusion", corpus, settings=small_models(entry_named("interests", "fusion"))
     )
     assert found.predicted.tolist() == ["0", "1", "2"] * 5
+
+
+def test_a_missing_vector_favours_no_cluster():
+    cluster = np.arange(200) % 2
+    meanings = np.array([[0.1, 0], [3, 3]])[cluster] + np.random.RandomState(0).normal(0, 0.1, (200, 2))
+    near_the_origin, far = (
+        Mixture(1, ()).fit(meanings, [], np.eye(2)[cluster], 1).logarithms(np.zeros((1, 2)), [])[0]
+    )
+    assert near_the_origin == pytest.approx(far)
 
 
 def test_silhouette_finds_the_topics_of_a_small_corpus():
