@@ -1,5 +1,7 @@
 """Each fusion finds a signal that is planted in one input alone, and none where there is none."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,9 @@ from scipy.sparse import csr_array
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 from socialbench.methods.parts.fusion import experts
 from socialbench.methods.parts.fusion.mixture import Mixture
+from socialbench.methods.parts.fusion.post_content import name_finder
 from socialbench.methods.parts.fusion.post_groups import agreed
+from socialbench.methods.parts.fusion.tag_habits import tag_habits
 from socialbench.methods.parts.kernels.largest import largest
 
 import socialbench
@@ -214,6 +218,34 @@ def test_the_trees_learn_what_no_signal_says():
     tags = [f"t{a}x{b}" for a, b in zip(user, (turn + user) % 6, strict=True)]
     corpus = Corpus(posts=pd.DataFrame({"user_id": user, "time": 1.6e9 + DAY * turn, "tags": tags}))
     assert run("hashtag", corpus, {"holdout": "latest-per-user"}, trees=60).metrics["recall@1"] > 0.9
+
+
+def test_habits_tell_who_takes_up_the_tags_that_others_gave_an_item():
+    """Half the users give an item its own tag, and the others theirs."""
+    random = np.random.RandomState(0)
+    user, item = np.array([(own, item) for item in range(300) for own in random.choice(60, 8, False)]).T
+    takes = user % 2 == 0
+    tags = np.where(takes, [f"item{own}" for own in item], [f"user{own}" for own in user])
+    corpus = Corpus(posts=pd.DataFrame({"user_id": user, "item_id": item, "tags": tags}))
+    problem = prepare("hashtag", corpus).problem
+    _, of_items = tag_habits(problem, problem, SimpleNamespace(named=None))
+    post, tag = problem.train_tags.nonzero()
+    copied = np.char.startswith(np.array(problem.tags)[tag], "item")
+    users_rate = of_items(problem.train, post, tag)[5]
+    assert users_rate[copied].min() > 0.2
+    # Were a post's own tag on offer to it, these users would seem to take offers too.
+    assert users_rate[~copied].max() < 0.02
+
+
+def test_a_text_names_tags_by_whole_words_in_a_row():
+    tags = ["worldcup", "world_cup", "cup", "orld", "世界杯", "finalworld", "🙂"]
+    found = name_finder(tags)(["The World Cup final!", "看世界盃了", "", "🙂"])
+    assert [[tags[own] for own in row.nonzero()[0]] for row in found.toarray()] == [
+        ["worldcup", "world_cup", "cup"],
+        ["世界杯"],
+        [],
+        [],
+    ]
 
 
 def test_given_tags_are_completed():

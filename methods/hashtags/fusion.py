@@ -14,8 +14,9 @@ from socialbench.progress import track
 
 from ..parts.fusion.encoders import FusionEncoders
 from ..parts.fusion.post_content import Content
-from ..parts.fusion.tag_candidates import Suggester, cells
-from ..parts.fusion.tag_signals import tag_signals
+from ..parts.fusion.tag_candidates import Suggester
+from ..parts.fusion.tag_habits import tag_habits
+from ..parts.fusion.tag_signals import cells, tag_signals
 from ..parts.fusion.trees import TreeSettings, boosted
 from ..parts.tag_counts import fallback
 from .folkrank import FolkRank, FolkRankSettings
@@ -38,9 +39,10 @@ class Fusion(HashtagMethod):
     The signals are those that the data allows: the user's and the item's tags, how fresh they are, what goes
     with them and with any given tags, similar users, pitf and folkrank; the votes of posts that are alike in
     words, meaning, look or place, and of the user's own among them; and a tag's name, against the text. The
-    trees learn on training posts that are held out as the test is, with every signal fitted without them. If
-    the trees can't be shown to help, the signals' ranks are merged. Other tags follow by popularity. Similar
-    posts are looked for among the latest 100,000.
+    trees also see how often the user, and everyone, took up a tag that the item had or the text named. They
+    learn on training posts that are held out as the test is, with every signal fitted without them. If they
+    can't be shown to help, the signals' ranks are merged. Other tags follow by popularity. Similar posts, and
+    those habits, come from the latest 100,000.
     """
 
     settings: FusionSettings
@@ -112,4 +114,5 @@ class Fusion(HashtagMethod):
             signals.append(
                 lambda posts: {"pitf": softmax(pitf.score(posts), axis=1), "folkrank": folkrank.score(posts)}
             )
-        return Suggester(problem, signals, self.settings.candidates)
+        habits = tag_habits(problem, self._whole, self._content) if self._content else []
+        return Suggester(problem, signals, habits, self.settings.candidates)

@@ -27,6 +27,7 @@ from .vectors import exact, rarity_weighted
 
 _FRAMES = 3
 _PIECE = 4
+_WORDS_A_TAG = 4
 _CELL_DEGREES = (0.1, 1, 10)
 _HAN = regex.compile(r"\p{Han}")
 _NOT_SPELT = regex.compile(r"[\W_]+")
@@ -49,12 +50,16 @@ class Remembered:
 
 
 class Content:
-    """Each of `views` turns posts into rows. Each of `names` does too, and has a row for each tag's name."""
+    """Each of `views` turns posts into rows. Each of `names` does too, and has a row for each tag's name.
+
+    `named` gives posts by tags: one where a few words in a row spell the tag.
+    """
 
     def __init__(self, problem: HashtagProblem, settings: FusionEncoders) -> None:
         self._settings, self._read_media, train = settings, problem.read_media, problem.train
         self.views: dict[str, Callable[[Posts], Any]] = {}
         self.names: dict[str, tuple[Callable[[Posts], Any], Any]] = {}
+        self.named: Callable[[Posts], Sparse] | None = None
         if any(map(post_words, train.text)):
             self._add_text(train.text, list(problem.tags))
         if ((train.image != "") | (train.video != "")).any():
@@ -75,6 +80,7 @@ class Content:
             _of_text(Remembered(lambda some: csr_array(spelling.transform(some)), texts)),
             normalize(rarity_weighted(csr_array(spelling.transform(tags))), "l1"),
         )
+        self.named = _of_text(Remembered(name_finder(tags), texts))
         sentences = Sentences(self._settings, texts)
 
         def meanings(some: Texts) -> Floats:
@@ -133,9 +139,32 @@ def _word_pieces(text: str) -> list[str]:
     return [piece for word in post_words(text) for piece in _pieces(f"<{word}>")]
 
 
+def _spelt(text: str) -> list[str]:
+    return [_NOT_SPELT.sub("", word) for word in post_words(normalise(text))]
+
+
+def name_finder(tags: list[str]) -> Callable[[list[str]], Sparse]:
+    """From texts to the tags that they name. Tags such as new_york and newyork are found together."""
+    spellings, of_tag = np.unique(
+        np.array(["".join(_spelt(tag)) for tag in tags], object), return_inverse=True
+    )
+    to_tags = count_pairs(of_tag, np.arange(len(tags)), (len(spellings), len(tags)))
+    counter = CountVectorizer(analyzer=_phrases, vocabulary=spellings, binary=True)
+    return lambda texts: csr_array(counter.transform(texts) @ to_tags)
+
+
+def _phrases(text: str) -> list[str]:
+    words = [word for word in _spelt(text) if word]
+    return [
+        "".join(words[start : start + size])
+        for start in range(len(words))
+        for size in range(1, _WORDS_A_TAG + 1)
+    ]
+
+
 def _run_together(text: str) -> tuple[str, ...]:
     """A tag such as worldcup has no spaces, so the text's are dropped too. Short words stay whole."""
-    words = [_NOT_SPELT.sub("", word) for word in post_words(normalise(text))]
+    words = _spelt(text)
     return (*words, *_pieces.__wrapped__("".join(words)))
 
 

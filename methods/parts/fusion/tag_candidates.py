@@ -1,7 +1,7 @@
 """From signals to each post's candidate tags, with the features that they are reranked by."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,7 +12,8 @@ from socialbench.problems.hashtags import HashtagProblem, given_tags
 from socialbench.problems.posts import Posts
 
 from ..kernels.largest import largest
-from .tag_signals import MOST_NEIGHBOURS, Signals
+from .tag_habits import Habit
+from .tag_signals import MOST_NEIGHBOURS, Signals, cells
 
 _DEPTH = 30
 _RANK_OFFSET = 5
@@ -27,8 +28,10 @@ class Candidates(NamedTuple):
 
 
 class Suggester:
-    def __init__(self, problem: HashtagProblem, signals: list[Signals], candidates: int) -> None:
-        self._signals, self._candidates = signals, candidates
+    def __init__(
+        self, problem: HashtagProblem, signals: list[Signals], habits: list[Habit], candidates: int
+    ) -> None:
+        self._signals, self._habits, self._candidates = signals, habits, candidates
         train, tags = problem.train, problem.train_tags
         self._uses = tags.sum(axis=0)
         self._popular, _ = largest(self._uses[None], _DEPTH)
@@ -59,6 +62,7 @@ class Suggester:
                 best = np.append(values, 0)[top.offsets[:-1]] * (np.diff(top.offsets) > 0)
                 value = cells(own, query, tag)
                 columns += [value, divide(value, best[query], 0.0).clip(-1)]
+            columns += [own for habit in self._habits for own in habit(posts, query, tag)]
             if len(query):
                 yield Candidates(query + rows.start, tag, np.column_stack(columns).astype(np.float32))
 
@@ -75,8 +79,3 @@ class Suggester:
             (1 / (rank[kept] + _RANK_OFFSET), (query[kept], tag[kept])), (len(posts), len(self._uses))
         )
         return largest(votes, self._candidates)
-
-
-def cells(matrix: Any, rows: Ints, columns: Ints) -> Floats:
-    # Asked for no cell, SciPy gives a sparse matrix.
-    return np.asarray(matrix[rows, columns]) if len(rows) else np.zeros(0)

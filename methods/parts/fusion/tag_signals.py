@@ -38,7 +38,7 @@ def tag_signals(problem: HashtagProblem, whole: HashtagProblem, content: Content
         yield _of_users(problem, users, tags)
     if not np.isnan(train.time).all():
         yield _of_times(problem.train, tags, own_posts)
-    latest = np.sort(np.argsort(np.nan_to_num(problem.train.time), kind="stable")[-MOST_NEIGHBOURS:])
+    latest = latest_rows(problem.train)
     pool = problem.train.take(latest)
     similar = partial(_of_similar, tags[latest], None if own_posts is None else own_posts[:, latest])
     if is_of_posts and (train.item >= 0).any():
@@ -56,6 +56,15 @@ def tag_signals(problem: HashtagProblem, whole: HashtagProblem, content: Content
             yield similar(name, view, view(pool))
         names = {name: (view, _by_column(own)) for name, (view, own) in content.names.items()}
         yield lambda posts: {f"name's {name}": view(posts) @ own for name, (view, own) in names.items()}
+
+
+def latest_rows(posts: Posts) -> Ints:
+    return np.sort(np.argsort(np.nan_to_num(posts.time), kind="stable")[-MOST_NEIGHBOURS:])
+
+
+def cells(matrix: Any, rows: Ints, columns: Ints) -> Floats:
+    # Asked for no cell, SciPy gives a sparse matrix.
+    return np.asarray(matrix[rows, columns]) if len(rows) else np.zeros(0)
 
 
 class _Owned:
