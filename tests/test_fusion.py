@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score, roc_auc_score
 from socialbench.methods.parts.fusion import experts
 from socialbench.methods.parts.fusion.mixture import Mixture
 from socialbench.methods.parts.fusion.post_content import name_finder
-from socialbench.methods.parts.fusion.post_groups import agreed
+from socialbench.methods.parts.fusion.post_groups import agreed, group
 from socialbench.methods.parts.fusion.tag_habits import tag_habits
 from socialbench.methods.parts.kernels.largest import largest
 
@@ -166,6 +166,21 @@ def test_groupings_that_each_err_agree_on_the_true_one():
     assert adjusted_rand_score(truth, agreed(groupings, 6, 0)) > 0.98
 
 
+def test_starts_that_each_lose_a_topic_are_outvoted(monkeypatch):
+    def with_two_merged(described, clusters, seed):
+        labels = group(described, clusters, seed)
+        lost, kept = np.random.RandomState(seed).choice(clusters, 2, replace=False)
+        return np.where(labels == lost, kept, labels)
+
+    monkeypatch.setattr("socialbench.methods.interests.fusion.group", with_two_merged)
+    random, category = np.random.RandomState(0), np.arange(400) % 8
+    words = np.reshape(nonsense(random, 40), (8, 5))
+    text = [" ".join(random.choice(words[own], 4)) for own in category]
+    corpus = Corpus(posts=pd.DataFrame({"text": text, "category": category}))
+    assert run("interests", corpus, starts=1).metrics["accuracy"] < 0.95
+    assert run("interests", corpus, starts=8).metrics["accuracy"] == 1
+
+
 def test_a_post_without_telling_words_goes_with_its_authors_others():
     random = np.random.RandomState(0)
     user, is_vague = random.randint(20, size=800), np.arange(800) % 4 == 0
@@ -220,7 +235,7 @@ def test_the_trees_learn_what_no_signal_says():
     assert run("hashtag", corpus, {"holdout": "latest-per-user"}, trees=60).metrics["recall@1"] > 0.9
 
 
-def test_habits_tell_who_takes_up_the_tags_that_others_gave_an_item():
+def test_habits_tell_who_takes_up_the_tags_of_an_item():
     """Half the users give an item its own tag, and the others theirs."""
     random = np.random.RandomState(0)
     user, item = np.array([(own, item) for item in range(300) for own in random.choice(60, 8, False)]).T
@@ -237,12 +252,35 @@ def test_habits_tell_who_takes_up_the_tags_that_others_gave_an_item():
     assert users_rate[~copied].max() < 0.02
 
 
+def test_a_held_out_tag_is_not_on_offer():
+    def habits(held_out):
+        tags, split = ["tea"] * 20 + [held_out, "tea"], ["train"] * 20 + ["valid", "test"]
+        posts = pd.DataFrame({"user_id": "a", "text": "coffee and tea", "tags": tags, "split": split})
+        whole = prepare("hashtag", Corpus(posts=posts)).problem
+        (inner,), finder = whole.inner_splits(), name_finder(list(whole.tags))
+        _, of_text = tag_habits(inner.problem, whole, SimpleNamespace(named=lambda some: finder(some.text)))
+        return np.array(of_text(inner.queries, np.array([0]), np.array([whole.tags.index("tea")])))
+
+    np.testing.assert_array_equal(habits("coffee"), habits("milk"))
+
+
+def test_a_users_habit_decides_between_the_items_tag_and_the_one_in_the_text():
+    """Every post has both on offer. No user repeats a tag, and each tag is as common as any other."""
+    random = np.random.RandomState(0)
+    names = np.array(nonsense(random, 200, 8))
+    user = np.repeat(np.arange(120), 15)
+    item, named = np.concatenate([random.choice(200, (15, 2), False) for _ in range(120)]).T
+    posts = {"user_id": user, "item_id": item, "text": names[named]}
+    corpus = Corpus(posts=pd.DataFrame(posts | {"tags": names[np.where(user % 2, item, named)]}))
+    assert run("hashtag", corpus, trees=60).metrics["recall@1"] > 0.9
+
+
 def test_a_text_names_tags_by_whole_words_in_a_row():
-    tags = ["worldcup", "world_cup", "cup", "orld", "世界杯", "finalworld", "🙂"]
-    found = name_finder(tags)(["The World Cup final!", "看世界盃了", "", "🙂"])
+    tags = ["worldcup", "world_cup", "cup", "orld", "世界杯", "finalworld", "🙂", "我和我的祖国"]
+    found = name_finder(tags)(["The World Cup final!", "看世界盃了，唱我和我的祖国", "", "🙂"])
     assert [[tags[own] for own in row.nonzero()[0]] for row in found.toarray()] == [
         ["worldcup", "world_cup", "cup"],
-        ["世界杯"],
+        ["世界杯", "我和我的祖国"],
         [],
         [],
     ]

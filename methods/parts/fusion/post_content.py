@@ -1,6 +1,6 @@
 """What a post says and shows, as vectors of unit length. No tag is used, so inner splits share them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -27,7 +27,6 @@ from .vectors import exact, rarity_weighted
 
 _FRAMES = 3
 _PIECE = 4
-_WORDS_A_TAG = 4
 _CELL_DEGREES = (0.1, 1, 10)
 _HAN = regex.compile(r"\p{Han}")
 _NOT_SPELT = regex.compile(r"[\W_]+")
@@ -52,7 +51,7 @@ class Remembered:
 class Content:
     """Each of `views` turns posts into rows. Each of `names` does too, and has a row for each tag's name.
 
-    `named` gives posts by tags: one where a few words in a row spell the tag.
+    `named` gives posts by tags: one where whole words in a row spell the tag.
     """
 
     def __init__(self, problem: HashtagProblem, settings: FusionEncoders) -> None:
@@ -149,17 +148,16 @@ def name_finder(tags: list[str]) -> Callable[[list[str]], Sparse]:
         np.array(["".join(_spelt(tag)) for tag in tags], object), return_inverse=True
     )
     to_tags = count_pairs(of_tag, np.arange(len(tags)), (len(spellings), len(tags)))
-    counter = CountVectorizer(analyzer=_phrases, vocabulary=spellings, binary=True)
+    beginnings = {own[:end] for own in spellings for end in range(1, len(own) + 1)}
+
+    def phrases(text: str) -> Iterator[str]:
+        growing: list[str] = []
+        for word in filter(None, _spelt(text)):
+            growing = [own + word for own in (*growing, "") if own + word in beginnings]
+            yield from growing
+
+    counter = CountVectorizer(analyzer=phrases, vocabulary=spellings, binary=True)
     return lambda texts: csr_array(counter.transform(texts) @ to_tags)
-
-
-def _phrases(text: str) -> list[str]:
-    words = [word for word in _spelt(text) if word]
-    return [
-        "".join(words[start : start + size])
-        for start in range(len(words))
-        for size in range(1, _WORDS_A_TAG + 1)
-    ]
 
 
 def _run_together(text: str) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
-"""How users take up the tags on offer: those that others gave the item, and those that the text names.
+"""How users take up the tags on offer: those of the item's other posts, and those that the text names.
 
-These describe a candidate, and suggest none. They are counted on the latest training posts.
+These describe a candidate, and suggest none. They are counted on the latest training posts. A text's length
+is no feature: in a post written up to a limit, it would give away the length of the hashtags taken out.
 """
 
 from collections.abc import Callable
@@ -34,12 +35,12 @@ def tag_habits(problem: HashtagProblem, whole: HashtagProblem, content: Content)
         by_item = count_pairs(train.item, np.arange(len(train)), (problem.items + 1, len(train)))
         of_item = nearest(csr_array(by_item @ problem.train_tags), _OFFERS_AN_ITEM)
         # A training post does not offer its tags to itself.
-        by_others = csr_array(of_item[pool.item] - tags > 0, dtype=float)
-        habits.append(_uptake(lambda posts: of_item[posts.item].sign(), by_others, by_user, tags))
+        offered = csr_array(of_item[pool.item] - tags > 0, dtype=float)
+        habits.append(_uptake(lambda posts: of_item[posts.item].sign(), offered, by_user, tags))
     if content.named:
-        habits.append(_uptake(content.named, content.named(pool), by_user, tags))
-        lengths = np.array([len(name) for name in problem.tags])
-        habits.append(lambda posts, post, tag: [lengths[tag], np.array([*map(len, posts.text)])[post]])
+        # A tag that only held-out posts have is known by name here, but its like in the test would not be.
+        offered = csr_array(content.named(pool).multiply(problem.train_tags.sum(axis=0) > 0))
+        habits.append(_uptake(content.named, offered, by_user, tags))
     return habits
 
 
