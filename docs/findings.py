@@ -10,7 +10,7 @@ from writers.verdicts import verdicts
 import socialbench
 from socialbench import registry
 
-_NOTICE = "<!-- Written by docs/findings.py from results/reference. Edit that script, and run it. -->"
+_NOTICE = "<!-- Written by docs/findings.py from results/reference. Edit docs/writers, and run it. -->"
 
 
 def pages() -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Which method to choose: by kind of data, and then for each dataset."""
 
+from collections import Counter
 from itertools import groupby
-from statistics import fmean
 
 from socialbench import registry
 from socialbench.evaluation.significance import paired_interval
@@ -28,8 +28,8 @@ _UNEVEN = """\
 The contest favours it: it reads every input, where most methods read one or two, and its design was chosen
 on these datasets' validation data. [Reading the scores](caveats.md) has the other limits."""
 _BY_KIND = """\
-The second column has the best mean test score among the methods that need no extra. A lead is in the main
-metric, and is shown on a board if that one pair's 95% interval is above zero. Where it is not, start with
+The second column names each board's best method among those that need no extra. A lead is over that method,
+in the main metric, and is shown if that one pair's 95% interval is above zero. Where it is not, start with
 the cheaper method. Seconds include encoding, and are [a rough guide](results.md#reference-results)."""
 _BY_DATASET = """\
 Each cell is a method at its default settings, with its test score and seconds. A star marks the first, and
@@ -51,16 +51,16 @@ def choosing(boards: list[Board]) -> list[str]:
     header = (
         "Your task and data",
         "Best without torch",
-        "Its cost",
+        "Cost",
         f"`{_OURS}`'s lead",
         "Shown on",
-        "Its cost",
+        f"`{_OURS}`'s cost",
     )
     blocks = [
         "## Which method to choose",
-        f"`{_OURS}` is our own method in each family. Of the {len(boards)} boards of real data, it has the "
-        f"best score on {first}, and is shown to beat every other method on {alone} of those. It is not "
-        f"shown to differ from the best on {tied - first} more.",
+        f"`{_OURS}` is our own method in each family. A board is one task on one dataset. Of the "
+        f"{len(boards)} boards of real data, it has the best score on {first}, and is shown to beat every "
+        f"other method on {alone} of those. It is not shown to differ from the best on {tied - first} more.",
         _UNEVEN,
         table(header, kinds),
         _BY_KIND,
@@ -79,13 +79,12 @@ def _is_of(board: Board, tasks: tuple[str, ...], datasets: tuple[str, ...]) -> b
 
 
 def _of_kind(boards: list[Board]) -> list[str]:
-    lights = list(map(_light, boards))
-    everywhere = [name for name in lights[0] if all(name in own for own in lights)]
-    name = max(everywhere, key=lambda name: fmean(own[name].score or 0 for own in lights))
-    ours, light = [_plain(board)[_OURS] for board in boards], [own[name] for own in lights]
+    ours = [_plain(board)[_OURS] for board in boards]
+    light = [next(iter(_light(board).values())) for board in boards]
+    names = ", ".join(f"`{name}`" for name, _ in Counter(row.first.method for row in light).most_common())
     leads = [(first.score or 0) - (second.score or 0) for first, second in zip(ours, light, strict=True)]
     shown = f"{sum(map(_is_ahead, ours, light))} of {len(boards)}"
-    return [f"`{name}`", _cost(light), _span(leads, "+.3f"), shown, _cost(ours)]
+    return [names, _cost(light), _span(leads, "+.3f"), shown, _cost(ours)]
 
 
 def _is_ahead(first: Row, second: Row) -> bool:
