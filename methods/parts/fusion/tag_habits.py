@@ -35,7 +35,7 @@ def tag_habits(problem: HashtagProblem, whole: HashtagProblem, content: Content)
         by_item = count_pairs(train.item, np.arange(len(train)), (problem.items + 1, len(train)))
         of_item = nearest(csr_array(by_item @ problem.train_tags), _OFFERS_AN_ITEM)
         # A training post does not offer its tags to itself.
-        offered = csr_array(of_item[pool.item] - tags > 0, dtype=float)
+        offered = csr_array(of_item[pool.item] - tags).maximum(0).sign()
         habits.append(_uptake(lambda posts: of_item[posts.item].sign(), offered, by_user, tags))
     if content.named:
         # A tag that only held-out posts have is known by name here, but its like in the test would not be.
