@@ -1,5 +1,6 @@
-"""What a post says and shows, as vectors of unit length. No tag is used, so inner splits share them."""
+"""What a post says and shows, as vectors. Of tags, only names are used, so inner splits share them."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
@@ -148,12 +149,15 @@ def name_finder(tags: list[str]) -> Callable[[list[str]], Sparse]:
         np.array(["".join(_spelt(tag)) for tag in tags], object), return_inverse=True
     )
     to_tags = count_pairs(of_tag, np.arange(len(tags)), (len(spellings), len(tags)))
-    beginnings = {own[:end] for own in spellings for end in range(1, len(own) + 1)}
+
+    def begins_a_tag(letters: str) -> bool:
+        place = bisect_left(spellings, letters)
+        return place < len(spellings) and spellings[place].startswith(letters)
 
     def phrases(text: str) -> Iterator[str]:
         growing: list[str] = []
         for word in filter(None, _spelt(text)):
-            growing = [own + word for own in (*growing, "") if own + word in beginnings]
+            growing = [own + word for own in (*growing, "") if begins_a_tag(own + word)]
             yield from growing
 
     counter = CountVectorizer(analyzer=phrases, vocabulary=spellings, binary=True)
