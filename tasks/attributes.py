@@ -11,14 +11,16 @@ from socialbench.corpus import Corpus
 from socialbench.corpus.labels import ATTRIBUTES, attribute_labels
 from socialbench.errors import DoesNotFitError
 from socialbench.evaluation.attributes import AttributeExperiment
+from socialbench.evaluation.copies import user_copies
 from socialbench.evaluation.experiment import Names
 from socialbench.predicting.requests import AttributeRequest
 from socialbench.problems.attributes import AttributeProblem, Network
 from socialbench.problems.splits import stratified_folds
 from socialbench.task import Task
 
-from .inputs import all_posts, follow_matrix, media_reader, post_inputs, present
+from .inputs import all_posts, follow_edges, media_reader, post_inputs, present
 from .numbering import Numbering, number_items, number_users
+from .repeats import enforced, left_out, screen_copies
 from .scored_rows import scored_rows
 from .splitting import marked_valid, nothing_to_predict, own_split
 from .user_cleaning import CleaningProtocol, three_regions
@@ -42,18 +44,21 @@ class AttributeTask(Task):
     def prepare(self, corpus: Corpus) -> AttributeExperiment:
         users = number_users(corpus)
         rows, user, labels = self._labelled(corpus, users)
-        network = _network(corpus, users)
-        parts, is_valid = self._parts(corpus, rows, labels)
+        network, copies = self._network(corpus, users)
+        parts, is_valid = self._parts(corpus, rows, labels, network.copies[user])
+        parts, tally = screen_copies(parts, copies[user], self.protocol)
         folds = [
             (self._problem(network, user[train], labels[train], is_valid[train]), user[test])
             for train, test in parts
         ]
         scored = np.concatenate([test for _, test in parts])
         classes = sorted({*labels[scored], *(name for problem, _ in folds for name in problem.classes)})
+        asked, labelled = user[scored], np.count_nonzero(self._labels(corpus))
         return AttributeExperiment(
             rows=scored_rows(
-                corpus, users, {"user_id": users.ids[user[scored]]}, user[scored], network.posts.user
+                corpus, users, {"user_id": users.ids[asked]}, asked, network.copies[asked], network.posts.user
             ),
+            tally=tally | left_out(unlabelled=len(users) - labelled, filtered=labelled - len(rows)),
             trained_on=[problem.train for problem, _ in folds],
             names=Names(users.ids, number_items(corpus).ids),
             inputs=_inputs(folds[0][0]),
@@ -69,7 +74,7 @@ class AttributeTask(Task):
         queries = np.flatnonzero(given == "")
         if not len(queries):
             raise nothing_to_predict(corpus, "user", f"a label for {self.attribute}")
-        network = _network(corpus, users)
+        network = self._network(corpus, users)[0]
         network = replace(network, labelled=network.labelled | (given == ""))
         problem = self._problem(network, user, labels, marked_valid(corpus, "users", rows))
         return AttributeRequest(
@@ -79,6 +84,26 @@ class AttributeTask(Task):
             problem=problem,
             queries=queries,
         )
+
+    def _network(self, corpus: Corpus, users: Numbering) -> tuple[Network, Ints]:
+        """With the users' copies, whether or not the splits respect them."""
+        posts = all_posts(corpus, users)
+        order = np.lexsort((posts.time, posts.user))
+        posts = posts.take(order[posts.user[order] >= 0])
+        listed = corpus.column("users", "user_id")
+        has_label = np.any([attribute_labels(corpus, name) != "" for name in ATTRIBUTES], axis=0)
+        follows = follow_edges(corpus, users).matrix(len(users))
+        # A region is often derived from coordinates.
+        nowhere, copies = np.full(len(posts), np.nan), user_copies(posts, follows)
+        network = Network(
+            names=users.spread(listed, corpus.column("users", "name")),
+            labelled=np.isin(np.arange(len(users)), users(listed[has_label])),
+            posts=replace(posts, latitude=nowhere, longitude=nowhere),
+            follows=follows,
+            read_media=media_reader(corpus),
+            copies=enforced(copies, self.protocol),
+        )
+        return network, copies
 
     def _labelled(self, corpus: Corpus, users: Numbering) -> tuple[Ints, Ints, Texts]:
         """The rows of `users` that take part, with their numbers and labels."""
@@ -96,25 +121,27 @@ class AttributeTask(Task):
     def _labels(self, corpus: Corpus) -> Texts:
         return attribute_labels(corpus, self.attribute)
 
-    def _parts(self, corpus: Corpus, rows: Ints, labels: Texts) -> tuple[list[tuple[Ints, Ints]], Bools]:
+    def _parts(
+        self, corpus: Corpus, rows: Ints, labels: Texts, copies: Ints
+    ) -> tuple[list[tuple[Ints, Ints]], Bools]:
         """Each fold's training and scored positions in `rows`, and which of `rows` are marked valid."""
         everyone = np.arange(len(rows))
         split = own_split(corpus, "users", rows, self.protocol)
         is_valid = np.zeros(len(rows), bool) if split is None else split == "valid"
         parts = (
-            self._folds(everyone, labels)
+            self._folds(everyone, labels, copies)
             if split is None
             else [(everyone[split != "test"], everyone[split == "test"])]
         )
         if self.protocol.evaluate == "valid":
             train = parts[0][0]
             held = is_valid[train]
-            parts = [(train[~held], train[held])] if held.any() else self._folds(train, labels)
+            parts = [(train[~held], train[held])] if held.any() else self._folds(train, labels, copies)
         return parts, is_valid
 
-    def _folds(self, members: Ints, labels: Texts) -> list[tuple[Ints, Ints]]:
+    def _folds(self, members: Ints, labels: Texts, copies: Ints) -> list[tuple[Ints, Ints]]:
         codes = np.unique(labels[members], return_inverse=True)[1]
-        fold = stratified_folds(codes, self.protocol.folds, self.protocol.split_seed)
+        fold = stratified_folds(codes, self.protocol.folds, self.protocol.split_seed, copies[members])
         return [(members[fold != number], members[fold == number]) for number in np.unique(fold)]
 
     def _problem(self, network: Network, train: Ints, labels: Texts, valid: Bools) -> AttributeProblem:
@@ -167,20 +194,3 @@ def _inputs(problem: AttributeProblem) -> frozenset[str]:
     posts = problem.network.posts
     of_training = post_inputs(posts.take(np.flatnonzero(np.isin(posts.user, problem.train))))
     return present(of_training | {"follows": problem.network.follows.nnz})
-
-
-def _network(corpus: Corpus, users: Numbering) -> Network:
-    posts = all_posts(corpus, users)
-    order = np.lexsort((posts.time, posts.user))
-    posts = posts.take(order[posts.user[order] >= 0])
-    listed = corpus.column("users", "user_id")
-    has_label = np.any([attribute_labels(corpus, name) != "" for name in ATTRIBUTES], axis=0)
-    # A region is often derived from coordinates.
-    nowhere = np.full(len(posts), np.nan)
-    return Network(
-        names=users.spread(listed, corpus.column("users", "name")),
-        labelled=np.isin(np.arange(len(users)), users(listed[has_label])),
-        posts=replace(posts, latitude=nowhere, longitude=nowhere),
-        follows=follow_matrix(corpus, users),
-        read_media=media_reader(corpus),
-    )

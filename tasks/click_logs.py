@@ -1,22 +1,16 @@
-"""A corpus's impressions, earlier clicks and topics, in the form that methods get."""
-
-from dataclasses import replace
+"""A corpus's impressions and topics, in the form that methods get."""
 
 import numpy as np
 import pandas as pd
 
-from socialbench.arrays import Ints, count_pairs, divide, shuffled
+from socialbench.arrays import Ints, count_pairs, shuffled
 from socialbench.corpus import Corpus
-from socialbench.errors import DoesNotFitError, InputError
-from socialbench.problems.impressions import Clicks, Impressions
+from socialbench.problems.impressions import Impressions
 from socialbench.problems.topics import Knowledge
 
 from .numbering import Numbering
 
 _IMPRESSION_SEED = 3
-_MOST_REPEATED = 0.8
-# Clicks without a time are only assumed to come first, so they are trusted less, given enough clicks to tell.
-_MOST_REPEATED_UNTIMED, _ENOUGH_CLICKS = 0.25, 30
 
 
 def read_log(corpus: Corpus, rows: Ints, users: Numbering, items: Numbering) -> tuple[Ints, Impressions]:
@@ -45,39 +39,10 @@ def read_log(corpus: Corpus, rows: Ints, users: Numbering, items: Numbering) -> 
     impression = shuffled(int(group.max()) + 1, _IMPRESSION_SEED)[group]
     # A clicked row may carry the later time of its click, which would give it away.
     shown = pd.Series(time).groupby(impression).transform("min").to_numpy()
-    log = Impressions(user, item, shown, impression, column("clicked") == 1, column("split") == "valid", time)
+    clicked, valid = column("clicked") == 1, column("split") == "valid"
+    log = Impressions(user, item, shown, impression, clicked, valid, time, copies=np.full(len(rows), -1))
     order = np.lexsort((log.item, log.impression, log.time))
     return rows[order], log.take(order)
-
-
-def earlier_clicks(corpus: Corpus, users: Numbering, items: Numbering) -> Clicks:
-    time = corpus.column("history", "time")
-    if corpus.has("history", "time") and not corpus.has("impressions", "time"):
-        raise DoesNotFitError(
-            "history has times and impressions have none, so neither is known to come first."
-        )
-    clicks = Clicks(
-        users(corpus.column("history", "user_id")), items(corpus.column("history", "item_id")), time
-    )
-    return replace(clicks, moment=np.where(np.isnan(time), -np.inf, time))
-
-
-def refuse_answers_in_history(earlier: Clicks, test: Impressions, items: int) -> None:
-    """People do click an item again, but not nearly every time, and not only where it is the right answer."""
-    first = pd.Series(earlier.moment).groupby(earlier.user * items + earlier.item).min()
-    since = first.reindex(test.user * items + test.item).to_numpy()
-    limits = [(since < test.moment, _MOST_REPEATED)]
-    if test.clicked.sum() >= _ENOUGH_CLICKS:
-        limits.append((since == -np.inf, _MOST_REPEATED_UNTIMED))
-    for known, most in limits:
-        clicked, passed_over = (
-            divide(known[rows].sum(), rows.sum()) for rows in (test.clicked, ~test.clicked)
-        )
-        if clicked - passed_over > most:
-            raise InputError(
-                f"history already holds {clicked:.0%} of the held-out clicks, which gives their answers "
-                "away. Keep in it only clicks that are not in impressions, or give each its own time."
-            )
 
 
 def read_knowledge(corpus: Corpus, users: Numbering, items: Numbering, topics: Numbering) -> Knowledge:

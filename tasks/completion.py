@@ -15,6 +15,7 @@ from socialbench.problems.posts import Posts
 from socialbench.task import Task
 
 from .inputs import present
+from .repeats import left_out
 from .tagged_posts import HashtagProtocol, TaggedPosts, Training
 
 
@@ -30,9 +31,11 @@ class HashtagCompletion(Task):
     protocol: HashtagProtocol
 
     def prepare(self, corpus: Corpus) -> HashtagExperiment:
-        source = TaggedPosts(corpus, CompletionProblem)
-        training, test = source.divided(self.protocol)
-        test = test[np.array([len(own) > 1 for own in source.tags[test]])]
+        source = TaggedPosts(corpus, CompletionProblem, self.protocol)
+        training, test = source.divided()
+        has_several = np.array([len(tags) > 1 for tags in source.tags[test]])
+        test = test[has_several]
+        source.tally |= left_out(one_tag=np.count_nonzero(~has_several))
         if not len(test):
             raise DoesNotFitError(
                 f"no held-out post of {corpus.name} has two tags, to give one and ask for one."
@@ -50,13 +53,13 @@ class HashtagCompletion(Task):
 
     def ask(self, corpus: Corpus) -> HashtagRequest:
         """Further tags for every tagged post; or only for those marked test, which are then not learnt."""
-        source = TaggedPosts(corpus, CompletionProblem)
+        source = TaggedPosts(corpus, CompletionProblem, self.protocol)
         every = np.concatenate([source.tagged, source.untagged])
         is_test = corpus.column("posts", "split") == "test"
         asked, kept = every[is_test[every]], source.tagged[~is_test[source.tagged]]
         if not (len(asked) and len(kept)):
             asked = kept = source.tagged
-        training = source.whole(self.protocol, kept)
+        training = source.whole(kept)
         return HashtagRequest(
             ids={"post_id": source.ids[asked]},
             position=asked,

@@ -21,16 +21,16 @@ class Hashtag(Task):
     protocol: HashtagProtocol
 
     def prepare(self, corpus: Corpus) -> HashtagExperiment:
-        source = TaggedPosts(corpus, HashtagProblem)
-        training, test = source.divided(self.protocol)
+        source = TaggedPosts(corpus, HashtagProblem, self.protocol)
+        training, test = source.divided()
         ids, queries = {"post_id": source.ids[test]}, as_queries(source.posts(test))
         return source.experiment(training, present(training.inputs), ids, queries, source.tags[test])
 
     def ask(self, corpus: Corpus) -> HashtagRequest:
-        source = TaggedPosts(corpus, HashtagProblem)
+        source = TaggedPosts(corpus, HashtagProblem, self.protocol)
         if not len(source.untagged):
             raise nothing_to_predict(corpus, "post", "tags")
-        training = source.whole(self.protocol, source.tagged)
+        training = source.whole(source.tagged)
         return HashtagRequest(
             ids={"post_id": source.ids[source.untagged]},
             position=source.untagged,

@@ -3,19 +3,21 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array, hstack
 
-from socialbench.arrays import Ints, Sparse, Texts, count_pairs
+from socialbench.arrays import Sparse, Texts, count_pairs
 from socialbench.corpus import Corpus
 from socialbench.corpus.labels import ATTRIBUTES, attribute_labels
 from socialbench.corpus.media import read_media
+from socialbench.problems.edges import Edges
 from socialbench.problems.posts import Posts, ReadMedia, none_given
 
-from .numbering import Numbering, number_items
+from .numbering import Numbering, flatten, number_items
 
 
 def all_posts(corpus: Corpus, users: Numbering) -> Posts:
-    """In the order of the table, which the task must not pass on."""
+    """In the order of the table, which the task must not pass on. Copies are not marked yet."""
 
     def keys(column: str) -> Texts:
         return np.array(
@@ -33,6 +35,7 @@ def all_posts(corpus: Corpus, users: Numbering) -> Posts:
         latitude=corpus.column("posts", "latitude"),
         longitude=corpus.column("posts", "longitude"),
         given=none_given(corpus.rows("posts")),
+        copies=np.full(corpus.rows("posts"), -1),
     )
 
 
@@ -42,14 +45,23 @@ def media_reader(corpus: Corpus) -> ReadMedia:
     return lambda key: read_media(source, paths[key])
 
 
-def follow_matrix(corpus: Corpus, users: Numbering) -> Sparse:
-    """A pair that is listed twice is one edge, with the greater weight. A missing weight is one."""
+def follow_edges(corpus: Corpus, users: Numbering, post_ids: Texts | None = None) -> Edges:
+    """A missing weight is one. Given each post's id, an edge is tied to the posts that it was drawn from."""
     source, target = (users(corpus.column("follows", name)) for name in ("user_id", "follows_id"))
     weight = np.nan_to_num(corpus.column("follows", "weight"), nan=1.0)
-    heaviest = np.argsort(-weight, kind="stable")
-    edges: Ints = heaviest[np.unique((source * len(users) + target)[heaviest], return_index=True)[1]]
-    edges = edges[weight[edges] > 0]
-    return csr_array((weight[edges], (source[edges], target[edges])), shape=(len(users), len(users)))
+    if post_ids is None or not corpus.has("follows", "post_ids"):
+        return Edges(source, target, weight, np.full(len(source), -1))
+    cells = corpus.column("follows", "post_ids")
+    sizes, named = np.fromiter(map(len, cells), np.int64), flatten(cells)
+    drawn, plain = np.repeat(np.arange(len(cells)), sizes), np.flatnonzero(sizes == 0)
+    known = pd.Series(np.arange(len(post_ids)), post_ids)
+    post = known[~known.index.duplicated()].reindex(named, fill_value=-1).to_numpy()
+    for unknown in np.flatnonzero(post < 0):
+        raise corpus.row_error("follows", int(drawn[unknown]), f"the post {named[unknown]!r} is not in posts")
+    edge = np.append(drawn, plain)
+    # Its weight may count held-out posts.
+    weight[drawn] = np.sign(weight[drawn])
+    return Edges(source[edge], target[edge], weight[edge], np.append(post, np.full(len(plain), -1)))
 
 
 def post_inputs(posts: Posts) -> dict[str, object]:

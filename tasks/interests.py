@@ -1,5 +1,6 @@
 """The task `interests`."""
 
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -9,17 +10,19 @@ from pydantic import Field, field_validator, model_validator
 from socialbench.arrays import Ints
 from socialbench.corpus import Corpus
 from socialbench.errors import DoesNotFitError
+from socialbench.evaluation.copies import post_copies
 from socialbench.evaluation.experiment import Names
 from socialbench.evaluation.interests import ClusterExperiment, InterestExperiment, UnlabelledExperiment
 from socialbench.predicting.requests import InterestRequest
 from socialbench.problems.interests import InterestProblem
 from socialbench.problems.posts import Posts
-from socialbench.problems.splits import Holdout
+from socialbench.problems.splits import Holdout, without_copies
 from socialbench.task import Task
 
 from .inputs import all_posts, post_inputs, present
 from .numbering import number_items, number_users, post_order
 from .post_cleaning import PostCleaning
+from .repeats import count_copies, enforced, left_out, screen_copies
 from .scored_rows import scored_rows
 from .splitting import ShareProtocol, divide_rows, marked_valid, nothing_to_predict
 
@@ -68,9 +71,14 @@ class Interests(Task):
         order = protocol.cleaned(order, posts.text, split)
         holdout = Holdout(protocol.holdout, protocol.test_share, protocol.split_seed)
         is_labelled = corpus.has("posts", "category")
-        train, test = (
-            self._divide(corpus, order, posts, holdout) if is_labelled else self._undivided(corpus, order)
-        )
+        posts, copies = self._with_copies(posts, order)
+        if is_labelled:
+            parts = [self._divide(corpus, order, posts, holdout)]
+            ((train, test),), tally = screen_copies(parts, copies, protocol)
+            unused = np.setdiff1d(order[category[order] == ""], train)
+        else:
+            train, test = self._undivided(corpus, order)
+            tally, unused = count_copies(copies[test]), order[:0]
         known = sorted(set(category[train]) - {""})
         if is_labelled and len(known) < 2:
             raise DoesNotFitError(
@@ -79,7 +87,15 @@ class Interests(Task):
         most, may_choose = self._clusters(len(known))
         problem = InterestProblem(posts.take(train), most, split[train] == "valid", holdout, may_choose)
         shared: dict[str, Any] = {
-            "rows": scored_rows(corpus, users, {"post_id": ids[test]}, posts.user[test], problem.train.user),
+            "rows": scored_rows(
+                corpus,
+                users,
+                {"post_id": ids[test]},
+                posts.user[test],
+                posts.copies[test],
+                problem.train.user,
+            ),
+            "tally": tally | left_out(unlabelled=len(unused), filtered=len(posts) - len(order)),
             "trained_on": [train],
             "inputs": present(post_inputs(problem.train)),
             "problem": problem,
@@ -118,6 +134,7 @@ class Interests(Task):
             raise DoesNotFitError(f"category has only one class: {known.pop()}. It needs two, or none.")
         most, may_choose = self._clusters(len(known))
         holdout = Holdout(protocol.holdout, protocol.test_share, protocol.split_seed)
+        posts = self._with_copies(posts, train)[0]
         problem = InterestProblem(
             posts.take(train), most, marked_valid(corpus, "posts", train), holdout, may_choose
         )
@@ -132,6 +149,12 @@ class Interests(Task):
             queries=posts.take(asked),
             categories=category[train],
         )
+
+    def _with_copies(self, posts: Posts, rows: Ints) -> tuple[Posts, Ints]:
+        """Also the copies among those rows, whether or not the splits respect them."""
+        copies = np.full(len(posts), -1)
+        copies[rows] = post_copies(posts.take(rows))
+        return replace(posts, copies=enforced(copies, self.protocol)), copies
 
     def _clusters(self, categories: int) -> tuple[int, bool]:
         protocol = self.protocol
@@ -160,13 +183,19 @@ class Interests(Task):
             "posts",
             labelled,
             self.protocol,
-            lambda some: holdout.select(posts.time[labelled[some]], authors[some]),
+            lambda some: holdout.select(
+                posts.time[labelled[some]], authors[some], posts.copies[labelled[some]]
+            ),
         )
         is_train = (category == "") & ~np.isin(split, ["test", self.protocol.evaluate])
         if holdout.rule == "users":
             is_train &= ~np.isin(posts.user, np.delete(authors, kept))
         is_train[labelled[kept]] = True
-        return order[is_train[order]], labelled[held]
+        train, test = order[is_train[order]], labelled[held]
+        if (split[labelled] == "").all():
+            # A copy without a category goes to its original's side, where it is not scored.
+            train = train[(category[train] != "") | np.isin(train, without_copies(train, test, posts.copies))]
+        return train, test
 
     def _undivided(self, corpus: Corpus, order: Ints) -> tuple[Ints, Ints]:
         """With no label to keep from the method, every post gets a cluster. One marked test is not learnt."""

@@ -7,6 +7,7 @@ from socialbench.arrays import Ints, Texts
 from socialbench.corpus import Corpus
 from socialbench.corpus.labels import ATTRIBUTES, attribute_labels
 from socialbench.evaluation.experiment import ScoredRows
+from socialbench.problems.splits import first_copies
 
 from .numbering import Numbering
 
@@ -16,19 +17,20 @@ _MOST_GROUPS = 50
 
 
 def scored_rows(
-    corpus: Corpus, users: Numbering, ids: dict[str, Texts], user: Ints, activity: Ints
+    corpus: Corpus, users: Numbering, ids: dict[str, Texts], user: Ints, copies: Ints, activity: Ints
 ) -> ScoredRows:
     """`user` is each test row's user or -1. `activity` has a user's number once for each of their posts."""
-    rows = np.arange(len(user))
-    unit = np.unique(np.where(user >= 0, user, len(users) + rows), return_inverse=True)[1]
+    owner = np.where(user >= 0, user, len(users) + np.arange(len(user)))
+    # Copies are one piece of evidence, so they are resampled together, with the first one's user.
+    block = np.unique(owner[first_copies(copies)], return_inverse=True)[1]
+    _, first, unit = np.unique(owner * len(user) + block, return_index=True, return_inverse=True)
     listed = corpus.column("users", "user_id")
     groups = {name: users.spread(listed, attribute_labels(corpus, name)) for name in ATTRIBUTES}
     counts = np.bincount(activity[activity >= 0], minlength=len(users))
     groups["activity"] = _ACTIVITY_NAMES[np.digitize(counts, _ACTIVITY_BOUNDS)]
     # The blank that is appended is the group of user -1.
-    return ScoredRows(
-        ids, unit, {name: _largest(np.append(labels, "")[user]) for name, labels in groups.items()}
-    )
+    of_rows = {name: _largest(np.append(labels, "")[user]) for name, labels in groups.items()}
+    return ScoredRows(ids, unit, block[first], of_rows)
 
 
 def _largest(labels: Texts) -> Texts:

@@ -56,7 +56,7 @@ def own_split(corpus: Corpus, table: str, rows: Ints, protocol: Protocol) -> Tex
 def divide_rows(
     corpus: Corpus, table: str, rows: Ints, protocol: Protocol, select: Callable[[Ints], Bools]
 ) -> tuple[Ints, Ints, Bools]:
-    """The training and the scored positions in `rows`, and which of the training ones are marked valid.
+    """The training and the held-out positions in `rows`, and which of the training ones are marked valid.
 
     `select` applies the holdout rule to some of those positions.
     """
@@ -69,10 +69,10 @@ def divide_rows(
         held = is_valid[train] if is_valid.any() else select(train)
         train, test = train[~held], train[held]
     if not len(test):
-        advice = ", or all have one time; for that, use --protocol holdout=random"
+        advice = " or all have one time (for that, use --protocol holdout=random),"
         raise DoesNotFitError(
             f"no part of the {len(rows)} labelled {table} of {corpus.name} can be held out. There are too "
-            f"few{advice if isinstance(protocol, HoldoutProtocol) else ''}."
+            f"few,{advice if isinstance(protocol, HoldoutProtocol) else ''} or all are copies of one another."
         )
     return train, test, is_valid[train]
 

@@ -9,15 +9,18 @@ from socialbench.arrays import Bools, Ints, Ragged, Sparse, Texts, shuffled
 from socialbench.corpus import Corpus
 from socialbench.corpus.labels import ATTRIBUTES, attribute_labels, post_tags
 from socialbench.errors import DoesNotFitError, InputError
+from socialbench.evaluation.copies import post_copies
 from socialbench.evaluation.experiment import Names
 from socialbench.evaluation.hashtags import HashtagExperiment
+from socialbench.problems.edges import Edges
 from socialbench.problems.hashtags import HashtagProblem
 from socialbench.problems.posts import Posts
 from socialbench.problems.splits import Holdout
 from socialbench.text.hashtags import remove_hashtags
 
-from .inputs import all_posts, follow_matrix, media_reader, post_inputs, user_profiles
+from .inputs import all_posts, follow_edges, media_reader, post_inputs, user_profiles
 from .numbering import Numbering, flatten, number_items, number_users, post_order
+from .repeats import enforced, left_out, screen_copies
 from .scored_rows import scored_rows
 from .splitting import HoldoutProtocol, divide_rows, marked_valid
 
@@ -48,8 +51,8 @@ class Training:
 class TaggedPosts:
     """Every `rows` here is of the posts table, in shuffled order."""
 
-    def __init__(self, corpus: Corpus, kind: type[HashtagProblem]) -> None:
-        self.corpus, self.tags, self._kind = corpus, post_tags(corpus), kind
+    def __init__(self, corpus: Corpus, kind: type[HashtagProblem], protocol: HoldoutProtocol) -> None:
+        self.corpus, self.tags, self._kind, self._protocol = corpus, post_tags(corpus), kind, protocol
         order, self.ids = post_order(corpus)
         has_tags = self.tags[order].astype(bool)
         self.tagged, self.untagged = order[has_tags], order[~has_tags]
@@ -59,28 +62,37 @@ class TaggedPosts:
             )
         self.users = number_users(corpus)
         self._everything = all_posts(corpus, self.users)
+        self._copies = post_copies(self._everything.take(self.tagged))
+        self._everything.copies[self.tagged] = enforced(self._copies, protocol)
+        self.tally = left_out(unlabelled=len(self.untagged))
 
     def posts(self, rows: Ints) -> Posts:
         posts = self._everything.take(rows)
         return replace(posts, text=np.array([remove_hashtags(text) for text in posts.text], object))
 
-    def divided(self, protocol: HoldoutProtocol) -> tuple[Training, Ints]:
+    def divided(self) -> tuple[Training, Ints]:
         """The training part, and the test's rows."""
-        rows = self.tagged
-        time, user = self._everything.time[rows], self._everything.user[rows]
+        rows, protocol, posts = self.tagged, self._protocol, self._everything
+        time, user, copies = posts.time[rows], posts.user[rows], posts.copies[rows]
         holdout = protocol.rule_for(self.corpus, "posts", rows, time)
         train, test, valid = divide_rows(
-            self.corpus, "posts", rows, protocol, lambda some: holdout.select(time[some], user[some])
+            self.corpus,
+            "posts",
+            rows,
+            protocol,
+            lambda some: holdout.select(time[some], user[some], copies[some]),
         )
+        ((train, test),), counts = screen_copies([(train, test)], self._copies, protocol)
+        self.tally |= counts
         if isinstance(protocol, HashtagProtocol) and protocol.shuffle_images:
             self._shuffle_media((rows[train], rows[test]), protocol.split_seed)
         return self._training(rows[train], valid, holdout), rows[test]
 
-    def whole(self, protocol: HoldoutProtocol, rows: Ints) -> Training:
+    def whole(self, rows: Ints) -> Training:
         """For predictions, with nothing held out."""
-        if getattr(protocol, "shuffle_images", False):
+        if getattr(self._protocol, "shuffle_images", False):
             raise InputError("shuffle_images is a control, and does not apply to predictions.")
-        holdout = protocol.rule_for(self.corpus, "posts", rows, self._everything.time[rows])
+        holdout = self._protocol.rule_for(self.corpus, "posts", rows, self._everything.time[rows])
         return self._training(rows, marked_valid(self.corpus, "posts", rows), holdout)
 
     def experiment(
@@ -89,7 +101,8 @@ class TaggedPosts:
         corpus, users, listed = self.corpus, self.users, self.corpus.column("users", "user_id")
         profiles = {name: users.spread(listed, attribute_labels(corpus, name)) for name in ATTRIBUTES}
         return HashtagExperiment(
-            rows=scored_rows(corpus, users, ids, queries.user, training.problem.train.user),
+            rows=scored_rows(corpus, users, ids, queries.user, queries.copies, training.problem.train.user),
+            tally=self.tally,
             names=Names(users.ids, number_items(corpus).ids, trained=self.ids[training.rows]),
             trained_on=[training.rows],
             inputs=inputs,
@@ -107,6 +120,13 @@ class TaggedPosts:
             for rows in parts:
                 own[rows] = own[rows[shuffled(len(rows), seed)]]
 
+    def _edges(self, rows: Ints) -> Edges:
+        """Without those that only held-out posts give. Posts without tags are never held out."""
+        edges = follow_edges(self.corpus, self.users, self.ids)
+        return replace(edges, post=np.where(np.isin(edges.post, self.untagged), -1, edges.post)).of_posts(
+            rows
+        )
+
     def _training(self, rows: Ints, valid: Bools, holdout: Holdout) -> Training:
         vocabulary = Numbering(flatten(self.tags[rows]))
         problem = self._kind(
@@ -115,7 +135,7 @@ class TaggedPosts:
             train_tags=vocabulary.lists(self.tags[rows]).counts(len(vocabulary)),
             users=len(self.users),
             items=int(self._everything.item.max()) + 1,
-            follows=follow_matrix(self.corpus, self.users),
+            edges=self._edges(rows),
             profiles=user_profiles(self.corpus, self.users),
             read_media=media_reader(self.corpus),
             valid=valid,

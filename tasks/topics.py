@@ -8,6 +8,7 @@ import numpy as np
 from socialbench.arrays import Bools, Ints
 from socialbench.corpus import Corpus
 from socialbench.errors import DoesNotFitError
+from socialbench.evaluation.copies import impression_copies
 from socialbench.evaluation.experiment import Names
 from socialbench.evaluation.topics import TopicExperiment
 from socialbench.predicting.requests import TopicRequest
@@ -15,9 +16,11 @@ from socialbench.problems.topics import Knowledge, TopicProblem
 from socialbench.task import Task
 
 from .click_filters import ClickFilters
-from .click_logs import earlier_clicks, read_knowledge, read_log, refuse_answers_in_history
+from .click_history import earlier_clicks, may_repeat, refuse_answers_in_history
+from .click_logs import read_knowledge, read_log
 from .inputs import present
 from .numbering import Numbering, flatten, number_users
+from .repeats import enforced, left_out, screen_copies
 from .scored_rows import scored_rows
 from .splitting import HoldoutProtocol, divide_rows, nothing_to_predict
 
@@ -41,7 +44,8 @@ class TopicRecommendation(Task):
         train, test, _ = divide_rows(
             corpus, "impressions", rows, self.protocol, lambda some: log.take(some).select(whole.holdout)
         )
-        split = whole.hold_out(train, test)
+        ((train, test),), tally = screen_copies([(train, test)], impression_copies(log), self.protocol)
+        split, unfiltered = whole.hold_out(train, test), len(train) + len(test)
         refuse_answers_in_history(whole.earlier, log.take(test), len(names.items))
         train, problem = self._filtered(train, split.problem)
         queries = split.queries
@@ -50,7 +54,15 @@ class TopicRecommendation(Task):
             test, queries = test[asked], queries.take(asked)
         activity = log.user[train][np.unique(log.impression[train], return_index=True)[1]]
         return TopicExperiment(
-            rows=scored_rows(corpus, users, _ids(corpus, rows[test]), log.user[test], activity),
+            rows=scored_rows(
+                corpus, users, _ids(corpus, rows[test]), log.user[test], log.copies[test], activity
+            ),
+            tally=tally
+            | left_out(
+                unlabelled=corpus.rows("impressions") - len(rows),
+                filtered=unfiltered - len(train) - len(test),
+                history=corpus.rows("history") - len(whole.earlier.user),
+            ),
             names=replace(names, trained=corpus.column("impressions", "impression_id")[rows[train]]),
             trained_on=[rows[train]],
             inputs=_inputs(knowledge),
@@ -90,9 +102,12 @@ class TopicRecommendation(Task):
             corpus.column("user_topics", "topic_id"),
         )
         knowledge = self.protocol.shortened(read_knowledge(corpus, users, items, topics))
-        whole = TopicProblem(
-            knowledge, log, earlier_clicks(corpus, users, items), holdout, self.protocol.history
-        )
+        log = replace(log, copies=enforced(impression_copies(log), self.protocol))
+        earlier = earlier_clicks(corpus, users, items)
+        if self.protocol.repeats == "drop":
+            answered = log.take(np.flatnonzero(corpus.filled("impressions", "clicked")[rows]))
+            earlier = earlier.take(~may_repeat(earlier, answered, len(items)))
+        whole = TopicProblem(knowledge, log, earlier, holdout, self.protocol.history)
         return rows, whole, users, Names(users.ids, items.ids, topics.ids)
 
     def _filtered(self, train: Ints, problem: TopicProblem) -> tuple[Ints, TopicProblem]:

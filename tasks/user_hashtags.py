@@ -10,6 +10,7 @@ from socialbench.problems.hashtags import UserTagProblem, user_queries
 from socialbench.task import Task
 
 from .inputs import present
+from .repeats import left_out
 from .splitting import HoldoutProtocol
 from .tagged_posts import TaggedPosts, Training
 
@@ -26,8 +27,8 @@ class UserHashtag(Task):
     protocol: HoldoutProtocol
 
     def prepare(self, corpus: Corpus) -> HashtagExperiment:
-        source = TaggedPosts(corpus, UserTagProblem)
-        training, test = source.divided(self.protocol)
+        source = TaggedPosts(corpus, UserTagProblem, self.protocol)
+        training, test = source.divided()
         used: dict[int, set[str]] = {}
         for user, tags in zip(
             source.users(corpus.column("posts", "user_id")[test]), source.tags[test], strict=True
@@ -36,16 +37,17 @@ class UserHashtag(Task):
         users = np.array(sorted(used.keys() - {-1}), np.int64)
         if not len(users):
             raise DoesNotFitError(f"no held-out post of {corpus.name} has a user_id.")
+        source.tally |= left_out(no_user=np.count_nonzero(corpus.column("posts", "user_id")[test] == ""))
         answers = np.fromiter((tuple(sorted(used[user])) for user in users), object, len(users))
         ids = {"user_id": source.users.ids[users]}
         return source.experiment(training, _inputs(training), ids, user_queries(users), answers)
 
     def ask(self, corpus: Corpus) -> HashtagRequest:
         """For every user; or only for those marked test."""
-        source = TaggedPosts(corpus, UserTagProblem)
+        source = TaggedPosts(corpus, UserTagProblem, self.protocol)
         if not corpus.has("posts", "user_id"):
             raise DoesNotFitError(f"no post of {corpus.name} has a user_id.")
-        training = source.whole(self.protocol, source.tagged)
+        training = source.whole(source.tagged)
         users = source.users
         split = users.spread(corpus.column("users", "user_id"), corpus.column("users", "split"))
         asked = np.flatnonzero(split == "test") if "test" in split else np.arange(len(users))

@@ -1,5 +1,6 @@
 import html
 import re
+from collections import defaultdict
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -19,14 +20,19 @@ def convert(files: Files) -> Corpus:
         for folder, (split, separator) in _PARTS.items()
         for line in files[f"{folder}/truth.txt"].decode().split()
     )
-    users, posts, mentions = [], [], set()
+    posts: list[tuple[int, str]] = []
+    users, mentions = [], defaultdict(list)
     for number, (author, gender, country, split, folder) in enumerate(authors):
         users.append((number, gender, country, split))
         for document in ElementTree.fromstring(files[f"{folder}/{author}.xml"]).iter("document"):
             text = document.text or ""
-            mentions |= {(number, handle.lower()) for handle in _MENTION.findall(text)}
+            for handle in set(map(str.lower, _MENTION.findall(text))):
+                mentions[number, handle].append(f"row {len(posts) + 1}")
             posts.append((number, _MENTIONS_IN_A_ROW.sub(" ", html.unescape(text))))
-    follows = pd.DataFrame(sorted(mentions), columns=["user_id", "handle"])
+    follows = pd.DataFrame(
+        [(*edge, tweets) for edge, tweets in sorted(mentions.items())],
+        columns=["user_id", "handle", "post_ids"],
+    )
     # A handle that one author alone mentions joins nobody to anybody.
     follows = follows[follows.duplicated("handle", keep=False)]
     follows["follows_id"] = len(users) + pd.factorize(follows.pop("handle"))[0]
@@ -47,7 +53,7 @@ PAN17_ES = Dataset(
         terms="The copy states no licence. Treat it as for research only, and do not pass it on.",
         labels="The organisers' truth files. Hashtags are the authors' own.",
         split="This copy has 2,800 training and 1,400 test authors. For hashtags, a random 20% of the posts "
-        "are the test.",
+        "are the test, and the graph lacks the edges that only they give.",
         papers=(
             Paper(
                 "Overview of the 5th Author Profiling Task at PAN 2017: Gender and Language Variety "

@@ -25,6 +25,7 @@ class ClipMlp(Profiler):
     papers = (MOMPROFILING,)
 
     def build(self, problem: AttributeProblem) -> UserModel:
+        self.input_kinds = self.settings.input_kinds
         return _Model(problem, self.settings)
 
 

@@ -13,9 +13,9 @@ from socialbench.problems.attributes import AttributeMethod, AttributeProblem
 from socialbench.progress import track
 from socialbench.settings import Search
 
+from ..parts.calibration import best_prior, log_sizes
 from ..parts.fusion.experts import ByUser, Folds, ridge, spread_labels, svm, telling_svm
 from ..parts.fusion.user_views import ViewSettings, dense_views, sparse_views
-from ..parts.logistic import best_prior, with_prior
 
 _REACHES = (0.6, 0.95)
 _USERS_A_PASS = 10_000
@@ -32,8 +32,8 @@ class Fusion(AttributeMethod):
     Linear SVMs read words, characters, the name, neighbours, items, and the hours of posts. Ridge regression,
     plain and with a Gaussian kernel, reads embeddings: latent words, doc2vec, a sentence encoder's word
     vectors, deepwalk, line and CLIP. Labels also spread over the graph. Each expert then gets one weight, of
-    zero or more, from its evidence on training users whose labels it did not see. The power of the class
-    sizes is chosen for macro-F1.
+    zero or more, from its evidence on training users whose labels it did not see. That gives the
+    probabilities. The predicted class weighs them by a power of the class sizes, chosen for macro-F1.
     """
 
     settings: FusionSettings
@@ -52,16 +52,14 @@ class Fusion(AttributeMethod):
         self._spread = evidence.std(axis=1, keepdims=True).mean(axis=2, keepdims=True) + 1e-6
         evidence = (evidence - self._usual) / self._spread
         self._biases, self._weights = _stack(evidence, problem.labels, self.settings.penalty)
-        self._biases -= np.log(np.maximum(folds.targets.sum(axis=0), 1))
-        self._prior = best_prior(problem, self._as_if_even(evidence), problem.labels)
+        prior = best_prior(problem, self._logits(evidence) - log_sizes(problem), problem.labels)
+        self.decision_weights = softmax((prior - 1) * log_sizes(problem))
 
     def score(self, queries: Ints) -> Floats:
         evidence = np.concatenate(
             [self._evidence(queries[rows]) for rows in gen_batches(len(queries), _USERS_A_PASS)], axis=1
         )
-        return with_prior(
-            self._problem, self._as_if_even((evidence - self._usual) / self._spread), self._prior
-        )
+        return np.asarray(softmax(self._logits((evidence - self._usual) / self._spread), axis=1))
 
     def _evidence(self, users: Ints) -> Floats:
         """Experts by users by classes."""
@@ -70,9 +68,8 @@ class Fusion(AttributeMethod):
         )
         return np.asarray(evidence - evidence.mean(axis=2, keepdims=True))
 
-    def _as_if_even(self, evidence: Floats) -> Floats:
-        """The probabilities if all classes were as common."""
-        return np.asarray(softmax(np.tensordot(self._weights, evidence, 1) + self._biases, axis=1))
+    def _logits(self, evidence: Floats) -> Floats:
+        return np.asarray(np.tensordot(self._weights, evidence, 1) + self._biases)
 
     def _experts(self, folds: Folds) -> dict[str, Callable[[], ByUser]]:
         network, seed = folds.problem.network, self.seed

@@ -27,6 +27,7 @@ class Joint(LabelAwareMethod):
     """
 
     settings: JointSettings
+    input_kinds = ("text", "names", "follows")
 
     def embed(self, problem: AttributeProblem, labels: Ints) -> Floats:
         return label_loss_vectors(problem, labels, self.settings, self.seed)

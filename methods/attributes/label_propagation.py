@@ -6,12 +6,17 @@ from pydantic import Field
 from socialbench.arrays import Floats, Ints, divide
 from socialbench.papers import Paper
 from socialbench.problems.attributes import AttributeMethod, AttributeProblem
-from socialbench.settings import Search, Settings
+from socialbench.settings import Search
 
+from ..parts.calibration import as_logits
 from ..parts.graph import undirected
+from ..parts.logistic import PriorSettings, calibrate, equal_class_weights, first_splits
+
+_ENOUGH_HELD_OUT = 2000
+_LEAST_SHARE = 1e-3
 
 
-class LabelPropagationSettings(Settings):
+class LabelPropagationSettings(PriorSettings):
     alpha: Annotated[float, Search(0.1, 0.99)] = Field(default=0.8, gt=0, lt=1)
     """The share of a user's labels that comes from the neighbours at each step."""
     steps: int = Field(default=50, ge=1)
@@ -23,7 +28,8 @@ class LabelPropagation(AttributeMethod):
     matrix divided on both sides by the roots of the degrees. With neighbours, this is the baseline to beat
     on graphs.
 
-    Departure: a user whom no label reaches gets the class frequencies of the training part.
+    Departures: each class starts with the same total weight, or the largest would flood the graph; prior=1
+    undoes that. The shares of the labels that reach a user are calibrated on inner splits.
     """
 
     settings: LabelPropagationSettings
@@ -44,15 +50,22 @@ class LabelPropagation(AttributeMethod):
     transductive = True
 
     def fit(self, problem: AttributeProblem) -> None:
-        graph, alpha = undirected(problem.network), self.settings.alpha
-        scale = divide(1, np.sqrt(graph.sum(axis=1)), 0.0)[:, None]
-        given = np.zeros((len(problem.network), len(problem.classes)))
-        given[problem.train, problem.labels] = 1
-        spread = given
-        for _ in range(self.settings.steps):
-            spread = alpha * scale * (graph @ (scale * spread)) + (1 - alpha) * given
-        spread[spread.sum(axis=1) == 0] = given.sum(axis=0)
-        self._probabilities: Floats = spread / spread.sum(axis=1, keepdims=True)
+        splits = first_splits(problem, _ENOUGH_HELD_OUT)
+        logits = self._logits(problem)
+        held_out = [logits[:0], *(self._logits(split.problem)[split.queries] for split in splits)]
+        answers = [problem.labels[:0], *(split.answers for split in splits)]
+        calibration = calibrate(problem, np.concatenate(held_out), np.concatenate(answers), self.settings)
+        self._probabilities, self.decision_weights = calibration(logits), calibration.decision_weights
 
     def score(self, queries: Ints) -> Floats:
         return self._probabilities[queries]
+
+    def _logits(self, problem: AttributeProblem) -> Floats:
+        graph, alpha = undirected(problem.network), self.settings.alpha
+        scale = divide(1, np.sqrt(graph.sum(axis=1)), 0.0)[:, None]
+        given = np.zeros((len(problem.network), len(problem.classes)))
+        given[problem.train, problem.labels] = equal_class_weights(problem.labels)
+        spread = given
+        for _ in range(self.settings.steps):
+            spread = alpha * scale * (graph @ (scale * spread)) + (1 - alpha) * given
+        return as_logits(divide(spread, spread.sum(axis=1, keepdims=True), 1.0), _LEAST_SHARE)

@@ -1,8 +1,10 @@
 import numpy as np
+from scipy.special import softmax
 
 from socialbench.arrays import Floats, Ints, divide
 from socialbench.problems.attributes import AttributeMethod, AttributeProblem
 
+from ..parts.calibration import Calibration, as_logits
 from ..parts.citations import MOMPROFILING
 from ..parts.neural.inputs import ImageSettings, TextSettings
 from ..parts.neural.profiler import ProfilerSettings
@@ -19,7 +21,7 @@ class LateFusion(AttributeMethod):
     as the MomProfiling paper describes it.
 
     Departures: the source averages over posts, from a character CNN and ResNet-18. Here the features are
-    those of clip-mlp, so that only the fusion differs.
+    those of clip-mlp, so that only the fusion differs. The mean is calibrated on the inner split.
     """
 
     settings: LateFusionSettings
@@ -32,12 +34,20 @@ class LateFusion(AttributeMethod):
         ]
         for part in self._parts:
             part.fit(problem)
+        users, _, answers = self._parts[0].held_out
+        held_out = self._mean(users, [part.held_out.logits for part in self._parts])
+        self._calibration = Calibration.fit(problem, held_out, answers, is_balanced=self.settings.balanced)
+        self.decision_weights = self._calibration.decision_weights
 
     def score(self, queries: Ints) -> Floats:
-        total = np.sum([part.score(queries) * _has_input(part, queries) for part in self._parts], axis=0)
-        return divide(total, total.sum(axis=1, keepdims=True), 1 / total.shape[1])
+        return self._calibration(self._mean(queries, [part.logits(queries) for part in self._parts]))
+
+    def _mean(self, users: Ints, logits: list[Floats]) -> Floats:
+        parts = zip(self._parts, logits, strict=True)
+        total = np.sum([softmax(each, axis=1) * _has_input(part, users) for part, each in parts], axis=0)
+        return as_logits(divide(total, total.sum(axis=1, keepdims=True), 1 / total.shape[1]))
 
 
 def _has_input(part: ClipMlp, users: Ints) -> Floats:
     (vectors,) = part.inputs()
-    return np.array([[len(vectors.moments.rows[user]) > 0] for user in users], float)
+    return np.array([len(vectors.moments.rows[user]) > 0 for user in users], float)[:, None]

@@ -5,10 +5,12 @@ from socialbench.problems.attributes import AttributeMethod, AttributeProblem
 
 
 class Majority(AttributeMethod):
-    """Gives every user the class frequencies of the training part. This is chance."""
+    """Gives every user the training part's class frequencies, and its commonest class. This is chance."""
 
     def fit(self, problem: AttributeProblem) -> None:
         self._shares = np.bincount(problem.labels, minlength=len(problem.classes)) / len(problem.labels)
+        # Of classes that are as common, it still names only one.
+        self.decision_weights = np.eye(len(self._shares))[self._shares.argmax()]
 
     def score(self, queries: Ints) -> Floats:
         return np.tile(self._shares, (len(queries), 1))

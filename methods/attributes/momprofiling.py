@@ -49,6 +49,7 @@ class MomProfiling(Profiler):
     papers = (MOMPROFILING,)
 
     def build(self, problem: AttributeProblem) -> UserModel:
+        self.input_kinds = self.settings.input_kinds
         return _Model(problem, self.settings)
 
 

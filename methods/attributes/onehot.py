@@ -20,6 +20,7 @@ class OneHot(RepresentationMethod):
 
     settings: OneHotSettings
     papers = (USER_REPRESENTATIONS,)
+    input_kinds = ("text", "names")
 
     def represent(self, problem: AttributeProblem) -> Features:
         return presence(problem, self.settings.words)

@@ -2,14 +2,13 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, softmax
 
 from socialbench.arrays import Floats, Ints, Sparse
 from socialbench.problems.attributes import AttributeMethod, AttributeProblem, Network
 from socialbench.settings import Search, Settings
 from socialbench.text.tokens import normalise
 
+from ..parts.calibration import Calibration
 from ..parts.kernels.ngrams import count_ngrams
 from ..parts.kernels.svm import svm_margins
 from ..parts.kernels.tfidf import joined_tfidf
@@ -31,8 +30,7 @@ class TfidfSvm(AttributeMethod):
     """Word 1-2-grams and character 3-5-grams, weighted by sublinear TF-IDF, under a linear SVM with the
     classes weighted equally. This is the baseline to beat on text.
 
-    Probabilities are a softmax of the margins. Its temperature is fitted on inner splits, and never
-    changes which class is predicted.
+    The predicted class has the widest margin. Probabilities come from Platt scaling on inner splits.
     """
 
     settings: TfidfSvmSettings
@@ -41,11 +39,10 @@ class TfidfSvm(AttributeMethod):
         features = joined_tfidf(_counts(problem.network), problem.train, self.settings.min_users)
         splits = first_splits(problem, _CALIBRATION_USERS)
         margins, *inner = self._margins(features, [problem, *(split.problem for split in splits)])
-        sharpness = 1.0
-        if splits:
-            held_out = np.concatenate([own[split.queries] for own, split in zip(inner, splits, strict=True)])
-            sharpness = _sharpness(held_out, np.concatenate([split.answers for split in splits]))
-        self._probabilities: Floats = softmax(sharpness * margins, axis=1)
+        held_out = [margins[:0], *(own[split.queries] for own, split in zip(inner, splits, strict=True))]
+        answers = [problem.labels[:0], *(split.answers for split in splits)]
+        calibration = Calibration.fit(problem, np.concatenate(held_out), np.concatenate(answers))
+        self._probabilities, self.decision_weights = calibration(margins), calibration.decision_weights
 
     def score(self, queries: Ints) -> Floats:
         return self._probabilities[queries]
@@ -61,16 +58,6 @@ class TfidfSvm(AttributeMethod):
             features, signs.reshape(len(signs), -1), costs.reshape(len(costs), -1), self.seed
         )
         return np.hsplit(margins, len(problems))
-
-
-def _sharpness(margins: Floats, answers: Ints) -> float:
-    # As in Platt scaling, targets short of certainty keep separable data from an infinite slope.
-    rows, classes = margins.shape
-    targets = (np.eye(classes)[answers] * rows + 1) / (rows + classes)
-    best = minimize_scalar(
-        lambda slope: -(targets * log_softmax(slope * margins, axis=1)).sum(), bounds=(0.05, 50)
-    )
-    return float(best.x)
 
 
 @per_network

@@ -80,6 +80,14 @@ class Adapter:
             own.string and not (own.two_d_array and module.startswith("sklearn")) for own, module in tags
         )
 
+    @property
+    def gives_probabilities(self) -> bool:
+        """Margins are none, and class weights bend them."""
+        weights = [
+            value for name, value in self.prototype.get_params().items() if name.endswith("class_weight")
+        ]
+        return hasattr(self.prototype, "predict_proba") and not any(weights)
+
     def text_features(self, texts: Texts, weighting: Any = None) -> Callable[[Texts], Any]:
         """From texts to what the estimator takes, fitted on these."""
         if self.reads_text:

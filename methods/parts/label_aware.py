@@ -6,12 +6,13 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field
+from scipy.special import softmax
 
 from socialbench.arrays import Bools, Floats, Ints
 from socialbench.problems.attributes import AttributeMethod, AttributeProblem
-from socialbench.problems.splits import stratified_folds
 from socialbench.settings import Search
 
+from .calibration import as_logits
 from .citations import USER_REPRESENTATIONS
 from .graph import undirected
 from .kernels.walks import LabelLoss
@@ -31,7 +32,7 @@ class LabelLossSettings(LabelAwareSettings):
 class LabelAwareMethod(AttributeMethod):
     """Such an embedding memorises the labels that it saw, so a classifier fitted on the same users would
     learn a signal that test users lack. Each half of the training users therefore lends its labels to one
-    embedding, in which the other half fits the classifier. Only the two probabilities are averaged.
+    embedding, in which the other half fits the classifier. Only the two logits are averaged.
     """
 
     settings: LabelAwareSettings
@@ -46,13 +47,14 @@ class LabelAwareMethod(AttributeMethod):
         return vectors
 
     def fit(self, problem: AttributeProblem) -> None:
-        half = stratified_folds(problem.labels, 2, self.seed) == 0
+        half = problem.stratified(2, self.seed) == 0
         usable = [fitting for fitting in (half, ~half) if len(np.unique(problem.labels[fitting])) > 1]
         # Too few users to halve: all of them fit the classifier, and the embedding gets no label.
         self._classifiers = [self._classifier(problem, fitting) for fitting in usable or [half | ~half]]
+        self.decision_weights = _pooled([each.calibration.decision_weights for each in self._classifiers])
 
     def score(self, queries: Ints) -> Floats:
-        return np.asarray(np.mean([each.probabilities(queries) for each in self._classifiers], axis=0))
+        return _pooled([each.probabilities(queries) for each in self._classifiers])
 
     def _classifier(self, problem: AttributeProblem, fitting: Bools) -> Classifier:
         labels = np.full(len(problem.network), -1)
@@ -65,6 +67,10 @@ class LabelAwareMethod(AttributeMethod):
             valid=problem.valid[fitting],
         )
         return Classifier(own, lambda inner: self.represent(inner, vectors), self.settings)
+
+
+def _pooled(probabilities: list[Floats]) -> Floats:
+    return np.asarray(softmax(np.mean([as_logits(each, 1e-300) for each in probabilities], axis=0), axis=-1))
 
 
 def label_loss_vectors(

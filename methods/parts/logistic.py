@@ -7,7 +7,6 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 import numpy as np
 from pydantic import Field
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
 from sklearn.preprocessing import normalize
 
 from socialbench.arrays import Floats, Ints, divide
@@ -16,6 +15,8 @@ from socialbench.problems.splits import Split
 from socialbench.progress import track
 from socialbench.settings import Search, Settings
 
+from .calibration import Calibration, as_logits, best_prior
+
 Features: TypeAlias = Any
 """Every user of the network by features, sparse or dense."""
 Represent: TypeAlias = Callable[[AttributeProblem], Features]
@@ -23,19 +24,21 @@ Represent: TypeAlias = Callable[[AttributeProblem], Features]
 
 _STRENGTHS = (0.1, 1.0, 10.0, 100.0, 1000.0)
 _UNTESTED_STRENGTH = 10.0
-_PRIORS = (0.0, 0.25, 0.5, 0.75, 1.0)
 # At the default of 1e-4, a warm start under a weak penalty stops before its first step.
 _TOLERANCE = 2e-5
 # More would not change the choice among five penalties, and each split costs a fit for each.
 _ENOUGH_HELD_OUT = 10_000
 
 
-class LogisticSettings(Settings):
+class PriorSettings(Settings):
+    prior: Annotated[float | None, Search(0, 1)] = Field(default=None, ge=0, le=1)
+    """How far the predicted class leans towards the common ones: 0 treats the classes as equal, and 1
+    restores their shares. It changes no probability. By default it is chosen on inner splits."""
+
+
+class LogisticSettings(PriorSettings):
     c: Annotated[float | None, Search(0.1, 1000, log=True)] = Field(default=None, gt=0)
     """The inverse strength of the penalty. By default it is chosen on inner splits."""
-    prior: Annotated[float | None, Search(0, 1)] = Field(default=None, ge=0, le=1)
-    """Probabilities are multiplied by the class sizes to this power: 0 keeps the classes equal, and 1
-    restores their shares. By default it is chosen on inner splits."""
 
 
 class Regression:
@@ -56,32 +59,37 @@ class Regression:
         return probabilities
 
 
-class Classifier:
-    """A `Regression` on a scaled representation. What the settings leave open is chosen on inner splits."""
-
-    def __init__(self, problem: AttributeProblem, represent: Represent, settings: LogisticSettings) -> None:
-        c, prior = settings.c, settings.prior
-        if c is None or prior is None:
-            found = validate(problem, represent, c)
-            c, prior = (
-                found.c,
-                best_prior(problem, found.probabilities, found.answers) if prior is None else prior,
-            )
-        self._problem, self._prior = problem, prior
-        self._scaled = scaler(represent(problem), problem.train)
-        self._regression = Regression(len(problem.classes)).fit(
-            self._scaled(problem.train), problem.labels, c
-        )
-
-    def probabilities(self, users: Ints) -> Floats:
-        return with_prior(self._problem, self._regression.probabilities(self._scaled(users)), self._prior)
-
-
 class Validation(NamedTuple):
     c: float
     probabilities: Floats
     """Of the users that the inner splits hold out, under that c."""
     answers: Ints
+
+
+class Classifier:
+    """A `Regression` on a scaled representation. What the settings leave open is chosen on inner splits."""
+
+    def __init__(self, problem: AttributeProblem, represent: Represent, settings: LogisticSettings) -> None:
+        self.validation = found = validate(problem, represent, settings.c)
+        self.calibration = calibrate(problem, as_logits(found.probabilities), found.answers, settings)
+        self._scaled = scaler(represent(problem), problem.train)
+        self._regression = Regression(len(problem.classes)).fit(
+            self._scaled(problem.train), problem.labels, found.c
+        )
+
+    def balanced(self, users: Ints) -> Floats:
+        """The regression's own probabilities, which hold if all classes are as common."""
+        return self._regression.probabilities(self._scaled(users))
+
+    def probabilities(self, users: Ints) -> Floats:
+        return self.calibration(as_logits(self.balanced(users)))
+
+
+def calibrate(
+    problem: AttributeProblem, logits: Floats, answers: Ints, settings: PriorSettings
+) -> Calibration:
+    prior = best_prior(problem, logits, answers) if settings.prior is None else settings.prior
+    return Calibration.fit(problem, logits, answers, prior)
 
 
 def first_splits(problem: AttributeProblem, users: int) -> list[Split[AttributeProblem, Ints, Ints]]:
@@ -113,21 +121,6 @@ def validate(problem: AttributeProblem, represent: Represent, c: float | None) -
     return tried[min(tried)]
 
 
-def with_prior(problem: AttributeProblem, probabilities: Floats, prior: float) -> Floats:
-    leaning = probabilities * np.bincount(problem.labels, minlength=len(problem.classes)) ** prior
-    return divide(leaning, leaning.sum(axis=1, keepdims=True))
-
-
-def best_prior(problem: AttributeProblem, probabilities: Floats, answers: Ints) -> float:
-    """By macro-F1. At zero, a class of a few users is predicted far more often than it occurs."""
-
-    def macro_f1(prior: float) -> float:
-        predicted = with_prior(problem, probabilities, prior).argmax(axis=1)
-        return float(f1_score(answers, predicted, labels=np.unique(answers), average="macro"))
-
-    return max(_PRIORS, key=macro_f1) if len(answers) else 0.0
-
-
 class RepresentationMethod(AttributeMethod):
     settings: LogisticSettings
 
@@ -136,6 +129,7 @@ class RepresentationMethod(AttributeMethod):
 
     def fit(self, problem: AttributeProblem) -> None:
         self._classifier = Classifier(problem, self.represent, self.settings)
+        self.decision_weights = self._classifier.calibration.decision_weights
 
     def score(self, queries: Ints) -> Floats:
         return self._classifier.probabilities(queries)

@@ -25,6 +25,16 @@ def count_pairs(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
     return csr_array((np.ones(known.sum()), (rows[known], columns[known])), shape=shape)
 
 
+def connected(rows: Ints, keys: Ints, count: int) -> Ints:
+    """A number for each of `count` rows, which those share that a chain of common keys joins."""
+    # Imported here because it is slow to load.
+    from scipy.sparse.csgraph import connected_components
+
+    size = count + int(keys.max(initial=-1)) + 1
+    links = count_pairs(rows, np.where(keys < 0, -1, count + keys), (size, size))
+    return connected_components(links, directed=False)[1][:count].astype(np.int64)
+
+
 def compact_csr(values: Floats, columns: NDArray[np.int32], offsets: Ints, shape: tuple[int, int]) -> Sparse:
     """A matrix over these very arrays. Given 64-bit offsets, SciPy would widen and copy the columns."""
     narrow = offsets.astype(np.int32) if offsets[-1] < 2**31 else offsets

@@ -27,6 +27,9 @@ class Method(ABC, Generic[ProblemT, QueriesT]):
     transductive: bool = False
     """Whether fitting looks at the inputs, never the labels, of users outside the training part.
     `fit` may set it, where that depends on the data."""
+    input_kinds: tuple[str, ...] = ()
+    """What it reads of a query, such as "text" or "follows". A query with none of it is marked `no_input`.
+    By default it is what the catalogue says that it needs, or else every input. `fit` may set it."""
 
     def __init__(self, settings: Settings, seed: int) -> None:
         self.settings = settings

@@ -8,16 +8,20 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from socialbench.digests import digest_json
 from socialbench.display import options
 from socialbench.errors import InputError
+from socialbench.evaluation.bootstrap import REPLICATES
 from socialbench.storage import DEFAULT_RESULTS, atomic_write
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 has a checksum. Records of format 1 open as they are."""
+_ROUNDING = 1e-6
 _RECORD_NAME = re.compile(r".+-[0-9a-f]{12}\.json")
 
 
 class _Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
 class Changed(_Frozen):
@@ -110,8 +114,9 @@ class Record(_Frozen):
 
     def to_json(self) -> str:
         """One line for each field, which keeps the replicates out of a reader's way."""
-        fields = self.model_dump(mode="json").items()
-        lines = (f'  "{name}": {json.dumps(value, allow_nan=False)}' for name, value in fields)
+        fields = self.model_dump(mode="json")
+        fields["checksum"] = _checksum(fields)
+        lines = (f'  "{name}": {json.dumps(value, allow_nan=False)}' for name, value in fields.items())
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
     def __repr__(self) -> str:
@@ -139,14 +144,33 @@ def load_record(path: Path) -> Record:
                 f"{path} has record format {fields['format']}. Upgrade socialbench to read it."
             )
         record = Record.model_validate(fields)
-        if (
-            record.metric not in record.metrics.keys() & record.replicates.keys()
-            or "units" not in record.counts
-        ):
+        is_sealed = record.format > 1 or "checksum" in fields
+        if (is_sealed and fields.pop("checksum") != _checksum(fields)) or not _is_whole(record):
             raise ValueError
     except (ValueError, KeyError, TypeError, ValidationError):
         raise InputError(f"{path} is a damaged record. Delete it, or repeat its run.") from None
     return _with_files_in(path.resolve().parent, record)
+
+
+def _checksum(fields: dict[str, Any]) -> str:
+    """Of the values, so that other line ends or spacing do no harm."""
+    return digest_json(json.loads(json.dumps(fields), parse_int=float))
+
+
+def _is_whole(record: Record) -> bool:
+    """What can be checked without a checksum."""
+    return (
+        record.metric in record.replicates
+        and record.replicates.keys() <= record.metrics.keys()
+        and all(len(values) == REPLICATES for values in record.replicates.values())
+        and all(name in record.undefined for name, value in record.metrics.items() if value is None)
+        and all(record.counts.get(name, 0) > 0 for name in ("test", "folds", "units"))
+        and "train" in record.counts
+        and all(
+            low - _ROUNDING <= (record.metrics.get(name) or 0) <= high + _ROUNDING
+            for name, (low, high) in record.intervals.items()
+        )
+    )
 
 
 def _with_files_in(folder: Path, record: Record) -> Record:

@@ -18,6 +18,10 @@ class Protocol(Settings):
     """Score on the test part, or on an inner split of the training part, leaving the test alone."""
     split_seed: int = Field(default=0, ge=0, lt=2**32)
     """Seed of the splits that are drawn at random. A method's seed never moves a split."""
+    repeats: Literal["drop", "keep"] = "drop"
+    """drop keeps copies, such as retweets or users crawled twice, on one side of the split, and scores no
+    test row whose copy is in training. For clicks, it also leaves out what history may repeat of the log.
+    keep does none of that, to match a published protocol."""
 
 
 class Task(ABC):

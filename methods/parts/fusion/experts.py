@@ -12,7 +12,7 @@ from sklearn.preprocessing import normalize
 
 from socialbench.arrays import Floats, Ints, Sparse, divide
 from socialbench.problems.attributes import AttributeProblem
-from socialbench.problems.splits import stratified_folds
+from socialbench.problems.splits import first_copies
 
 from ..graph import undirected
 from ..kernels.svm import svm_margins
@@ -34,7 +34,7 @@ class Folds:
         self.problem, self.count = problem, folds + 1
         self.fit_of: Ints = np.full(len(problem.network), folds)
         """For each user, the fit that scores them."""
-        self.fit_of[problem.train] = stratified_folds(problem.labels, folds, problem.split_seed)
+        self.fit_of[problem.train] = problem.stratified(folds, problem.split_seed)
         self.sees = self.fit_of[problem.train, None] != np.arange(self.count)
         """Training users by fits."""
         self.targets = np.eye(len(problem.classes), dtype=np.float32)[problem.labels]
@@ -63,7 +63,10 @@ def telling_svm(folds: Folds, features: Sparse, seed: int) -> ByUser:
 
 def ridge(folds: Folds, vectors: ByUser) -> ByUser:
     """Least squares, whose leave-one-out predictions are exact, and also choose its penalty."""
-    train, targets = folds.problem.train, folds.targets - folds.targets.mean(axis=0)
+    everyone = folds.problem.train
+    # Of a user's copies one is fitted, or leaving it out would leave its label in.
+    fitted, stand_in = np.unique(first_copies(folds.problem.network.copies[everyone]), return_inverse=True)
+    train, targets = everyone[fitted], folds.targets[fitted] - folds.targets[fitted].mean(axis=0)
     known = vectors(train).astype(float)
     mean, spread = known.mean(axis=0), np.sqrt(known.var(axis=0).sum()) + 1e-9
     known = (known - mean) / spread
@@ -80,7 +83,7 @@ def ridge(folds: Folds, vectors: ByUser) -> ByUser:
     penalty = min(_RIDGES, key=lambda own: float(np.square(left_out(own) - targets).sum()))
     weights = axes @ (products / (values + penalty)[:, None])
     unseen, place = left_out(penalty), np.full(len(folds.fit_of), -1)
-    place[train] = np.arange(len(train))
+    place[everyone] = stand_in
     return lambda users: np.where(
         place[users, None] >= 0, unseen[place[users]], (vectors(users) - mean) / spread @ weights
     )

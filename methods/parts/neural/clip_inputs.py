@@ -21,6 +21,10 @@ class ModalitySettings(WeighingSettings):
             raise ValueError("image_weight needs modality=both")
         return self
 
+    @property
+    def input_kinds(self) -> tuple[str, ...]:
+        return {"text": ("text",), "image": ("images",), "both": ("text", "images")}[self.modality]
+
 
 def clip_inputs(
     problem: AttributeProblem, settings: ModalitySettings, cut: bool = False

@@ -1,7 +1,7 @@
 """The base of the attribute methods that are torch models."""
 
 from abc import abstractmethod
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import torch
@@ -15,6 +15,7 @@ from socialbench.problems.attributes import AttributeMethod, AttributeProblem
 from socialbench.problems.splits import Split
 from socialbench.settings import Search
 
+from ..calibration import Calibration
 from .devices import computing
 from .inputs import Input, Vectors
 from .training import Dropout, Lesson, TrainingSettings, train
@@ -38,6 +39,14 @@ class UserModel(nn.Module):
         return nn.functional.cross_entropy(logits, torch.from_numpy(labels).to(logits.device))
 
 
+class HeldOut(NamedTuple):
+    """The users that stopped the training, as the model saw them after its best epoch."""
+
+    users: Ints
+    logits: Floats
+    answers: Ints
+
+
 class Profiler(AttributeMethod):
     settings: ProfilerSettings
 
@@ -49,16 +58,32 @@ class Profiler(AttributeMethod):
         for setting in ("text_encoder", "image_encoder"):
             if name := getattr(self.settings, setting, None):
                 locate(name)
-        self.model = train(problem, self._lesson, _balanced_loss, self.settings, self.seed)
+        epochs: list[tuple[float, HeldOut]] = []
+
+        def error(model: UserModel, split: Split[AttributeProblem, Ints, Ints]) -> float:
+            logits = _logits(model, split.queries)
+            epochs.append(
+                (_balanced_loss(logits, split), HeldOut(split.queries, logits.numpy(), split.answers))
+            )
+            return epochs[-1][0]
+
+        self.model = train(problem, self._lesson, error, self.settings, self.seed)
         if lacking := [own.moments.kind for own in self.inputs() if own.is_empty]:
             raise DoesNotFitError(f"no training user has {' or '.join(lacking)}, which the method must read.")
+        nobody = HeldOut(problem.train[:0], np.empty((0, len(problem.classes))), problem.labels[:0])
+        self.held_out = min(epochs, key=lambda epoch: epoch[0], default=(0.0, nobody))[1]
+        self.calibration = Calibration.fit(problem, *self.held_out[1:], is_balanced=self.settings.balanced)
+        self.decision_weights = self.calibration.decision_weights
 
     def inputs(self) -> list[Vectors]:
         return [layer for layer in self.model.modules() if isinstance(layer, Vectors)]
 
     def score(self, queries: Ints) -> Floats:
+        return self.calibration(self.logits(queries))
+
+    def logits(self, users: Ints) -> Floats:
         with computing(self.settings, self.seed), torch.no_grad():
-            return _logits(self.model, queries).softmax(dim=1).numpy()
+            return _logits(self.model, users).numpy()
 
     def _lesson(self, problem: AttributeProblem) -> Lesson[UserModel]:
         model, users, labels = self.build(problem), problem.train, problem.labels
@@ -74,9 +99,9 @@ def _logits(model: UserModel, users: Ints) -> Tensor:
     return torch.cat([model(some).cpu() for some in passes]).double()
 
 
-def _balanced_loss(model: UserModel, split: Split[AttributeProblem, Ints, Ints]) -> float:
+def _balanced_loss(logits: Tensor, split: Split[AttributeProblem, Ints, Ints]) -> float:
     """A class that the inner problem can't learn is left out, since its loss only ever rises."""
-    logits, answers = _logits(model, split.queries), split.answers
+    answers = split.answers
     losses = nn.functional.cross_entropy(logits, torch.from_numpy(answers), reduction="none").numpy()
     return float(
         sum(losses[answers == label].mean() for label in np.intersect1d(answers, split.problem.labels))

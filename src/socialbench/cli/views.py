@@ -21,6 +21,19 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _CLUSTERS_SHOWN = 10
+_COUNTED = {
+    "copies": "Rows that are copies of another",
+    "scored_copies": "Scored rows whose copy is in training, which may inflate the score (repeats=keep)",
+    "left_out_copies": "Test rows left out, since their copy is in training (repeats=keep scores them)",
+    "left_out_unlabelled": "Rows left out for having no label",
+    "left_out_filtered": "Rows left out by the protocol's cleaning or filters",
+    "left_out_one_tag": "Test posts left out for having only one tag",
+    "left_out_no_user": "Test posts left out for having no user",
+    "left_out_history": "Rows of history left out, since they may repeat a click of the log",
+    "no_input": "Scored rows with no input for the method, marked no_input in the predictions",
+    "unseen_user": "Scored rows whose user is missing or not in training",
+    "unseen_item": "Scored rows whose item is missing or not in training",
+}
 _ODD_IMAGES = {
     "images_unreadable": "unreadable, and left out",
     "images_too_large": "too large, and left out",
@@ -54,9 +67,9 @@ def print_record(record: Record, as_json: bool) -> None:
         ),
     ]
     say("; ".join(facts) + (". Reused from an earlier run." if record.cached else "."))
-    for kind in ("user", "item"):
-        if unseen := counts.get(f"unseen_{kind}"):
-            say(f"Scored rows whose {kind} is missing or not in training: {unseen:,}.")
+    for name, rows_that in _COUNTED.items():
+        if counts.get(name):
+            say(f"{rows_that}: {counts[name]:,}.")
     if record.budget:
         _print_tuning(record)
     if record.models:

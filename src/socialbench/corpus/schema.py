@@ -51,7 +51,7 @@ TABLES = {
         key=("post_id",),
     ),
     "follows": Table(
-        {"user_id": "id", "follows_id": "id", "weight": "weight"},
+        {"user_id": "id", "follows_id": "id", "weight": "weight", "post_ids": "ids"},
         required=("user_id", "follows_id"),
     ),
     "topics": Table(

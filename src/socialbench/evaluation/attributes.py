@@ -1,14 +1,16 @@
-"""Scoring class probabilities, pooled over the folds."""
+"""Scoring class probabilities and chosen classes, pooled over the folds."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from socialbench.arrays import Floats, Ints
+from socialbench.arrays import Bools, Floats, Ints
 from socialbench.evaluation.classification import Table, classification, rarer_class, why_undefined
 from socialbench.evaluation.experiment import Experiment, Measurement, ScoredRows
-from socialbench.evaluation.ranking import best_columns
+from socialbench.evaluation.inputs import no_input, user_inputs
+from socialbench.evaluation.probabilities import probability_metrics
+from socialbench.evaluation.ties import best_columns
 from socialbench.evaluation.trainer import Trainer
 from socialbench.problems.attributes import AttributeProblem
 from socialbench.progress import track
@@ -16,8 +18,34 @@ from socialbench.progress import track
 _ENOUGH_USERS = 1000
 
 
+@dataclass(frozen=True, eq=False)
+class ClassPredictions:
+    probabilities: Floats
+    predicted: Ints
+    no_input: Bools
+
+    def table(self, classes: tuple[str, ...]) -> dict[str, Any]:
+        scores = {f"score:{name}": column for name, column in zip(classes, self.probabilities.T, strict=True)}
+        return {"predicted": np.array(classes, object)[self.predicted]} | scores
+
+
+def classify(
+    trainer: Trainer, problem: AttributeProblem, queries: Ints, first_row: int = 0
+) -> ClassPredictions:
+    method, size = trainer.fit(problem), len(problem.classes)
+    probabilities = trainer.probabilities(method, queries, size)
+    weights = np.ones(size) if method.decision_weights is None else np.asarray(method.decision_weights, float)
+    if weights.shape != (size,) or not np.isfinite(weights).all() or (weights < 0).any() or not weights.any():
+        raise trainer.failure(f"has decision_weights that are not {size} weights of zero or more")
+    return ClassPredictions(
+        probabilities,
+        best_columns(probabilities * weights, 1, first_row)[:, 0],
+        no_input(user_inputs(problem.network, queries), trainer.input_kinds(method)),
+    )
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
-class AttributeExperiment(Experiment[Floats]):
+class AttributeExperiment(Experiment[ClassPredictions]):
     kept_metrics = ("macro_f1", "balanced_accuracy", "auc")
     group_metrics = ("macro_f1", "accuracy")
 
@@ -27,26 +55,36 @@ class AttributeExperiment(Experiment[Floats]):
     """Those of every fold's training part, and of the truth."""
     truth: Ints
 
-    def predict(self, trainer: Trainer) -> Floats:
-        pooled = []
+    def predict(self, trainer: Trainer) -> ClassPredictions:
+        parts: list[ClassPredictions] = []
         for problem, queries in track(self.folds, "Folds"):
-            scores = np.zeros((len(queries), len(self.classes)))
-            known = trainer.probabilities(trainer.fit(problem), queries, len(problem.classes))
-            scores[:, self._columns(problem)] = known
-            pooled.append(scores)
-        return np.concatenate(pooled)
+            found = classify(trainer, problem, queries, sum(len(part.predicted) for part in parts))
+            probabilities, columns = np.zeros((len(queries), len(self.classes))), self._columns(problem)
+            probabilities[:, columns] = found.probabilities
+            parts.append(ClassPredictions(probabilities, columns[found.predicted], found.no_input))
+        probabilities, predicted, empty = (
+            np.concatenate([getattr(part, name) for part in parts])
+            for name in ("probabilities", "predicted", "no_input")
+        )
+        if all(map(_is_one_guess, parts)):
+            # Between classes of about one size, the folds' rounding picks each guess. Pooled, those would
+            # score as if they told users apart.
+            guessed = np.unique(predicted)
+            predicted[:] = guessed[probabilities.mean(axis=0)[guessed].round(9).argmax()]
+        return ClassPredictions(probabilities, predicted, empty)
 
-    def measure(self, predictions: Floats) -> Measurement:
-        size = len(self.classes)
-        predicted = np.concatenate(self._predicted(predictions))
+    def measure(self, predictions: ClassPredictions) -> Measurement:
+        size, unit, predicted = len(self.classes), self.rows.unit, predictions.predicted
         training = np.concatenate([self._columns(problem)[problem.labels] for problem, _ in self.folds])
         positive = rarer_class(np.bincount(training, minlength=size))
-        confusion = Table(self.truth, predicted, (size, size), self.rows.unit).counts()
+        of_classes = classification(self.truth, predicted, predictions.probabilities, unit, positive)
+        of_probabilities = probability_metrics(self.truth, predictions.probabilities, unit)
+        confusion = Table(self.truth, predicted, (size, size), unit).counts()
         return Measurement(
-            classification(self.truth, predicted, predictions, self.rows.unit, positive),
-            table={"predicted": np.array(self.classes, object)[predicted]}
-            | {f"score:{name}": column for name, column in zip(self.classes, predictions.T, strict=True)},
+            lambda weights: of_classes(weights) | of_probabilities(weights),
+            table=predictions.table(self.classes),
             why_undefined=why_undefined(size),
+            no_input=predictions.no_input,
             aggregates={"classes": self.classes, "confusion": confusion},
             width=size**2,
         )
@@ -64,13 +102,11 @@ class AttributeExperiment(Experiment[Floats]):
             self, rows=ScoredRows.unnamed(len(truth)), folds=folds, classes=problem.classes, truth=truth
         )
 
-    def _predicted(self, predictions: Floats) -> list[Ints]:
-        # Ties are broken among a fold's own classes: one that only the truth has must not move them.
-        by_fold = np.split(predictions, np.cumsum([len(queries) for _, queries in self.folds])[:-1])
-        columns = [self._columns(problem) for problem, _ in self.folds]
-        return [
-            own[best_columns(scores[:, own], 1)[:, 0]] for scores, own in zip(by_fold, columns, strict=True)
-        ]
-
     def _columns(self, problem: AttributeProblem) -> Ints:
         return np.array([self.classes.index(name) for name in problem.classes])
+
+
+def _is_one_guess(fold: ClassPredictions) -> bool:
+    return len(fold.predicted) > 1 and not (
+        np.ptp(fold.probabilities, axis=0).any() or np.ptp(fold.predicted)
+    )

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from socialbench.arrays import Floats
+from socialbench.arrays import Floats, Ints
 
 REPLICATES = 1000
 _SEED = 0
@@ -18,11 +18,13 @@ A row of ones gives the score, a resample gives a replicate, and an indicator gi
 """
 
 
-def replicate(statistic: Statistic, units: int, width: int) -> dict[str, Floats]:
-    """Every metric on each resample. `width` is the most cells that one weighting makes the statistic use."""
-    chunks = [
-        statistic(weights) for weights in _resamples(units, max(1, _CELLS_AT_ONCE // max(units, width)))
-    ]
+def replicate(statistic: Statistic, block: Ints, width: int) -> dict[str, Floats]:
+    """Every metric on each resample. Units with the same `block` are drawn together.
+
+    `width` is the most cells that one weighting makes the statistic use.
+    """
+    resamples = _resamples(int(block.max()) + 1, max(1, _CELLS_AT_ONCE // max(len(block), width)))
+    chunks = [statistic(weights.take(block, axis=1)) for weights in resamples]
     return {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
 
 

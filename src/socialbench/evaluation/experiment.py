@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from socialbench.arrays import Floats, Ints, Texts
+from socialbench.arrays import Bools, Floats, Ints, Texts
 from socialbench.digests import digest_arrays
 from socialbench.evaluation.bootstrap import Statistic, replicate
 from socialbench.evaluation.significance import Estimate
@@ -15,7 +15,7 @@ from socialbench.evaluation.trainer import Trainer
 
 PredictionsT = TypeVar("PredictionsT")
 _REPLICATE_DECIMALS = 5
-RULES = 1
+RULES = 2
 """Raise this when a metric, or what a task gives to methods, changes: older runs then rank apart."""
 
 
@@ -26,17 +26,23 @@ class ScoredRows:
     ids: dict[str, Texts]
     """The columns that name a row in the predictions file."""
     unit: Ints
-    """What is resampled, numbered from zero: the row's user, or else the row."""
+    """What is weighted, numbered from zero: the row's user, or else the row. A copied row may be apart."""
+    block: Ints
+    """For each unit, what it is resampled with: its user, or the user of the row that it is a copy of."""
     groups: dict[str, Texts]
     """Each row's gender, age and so on, or "". The rows of one unit agree."""
 
     @classmethod
     def unnamed(cls, count: int) -> Self:
-        return cls({}, np.arange(count), {})
+        return cls({}, np.arange(count), np.arange(count), {})
 
     @property
     def units(self) -> int:
-        return int(self.unit.max()) + 1
+        return len(self.block)
+
+    @property
+    def blocks(self) -> int:
+        return int(self.block.max()) + 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +64,8 @@ class Measurement:
     table: dict[str, Any]
     """The columns of the predictions file, after the ids."""
     why_undefined: dict[str, str]
+    no_input: Bools
+    """The rows for which the method had nothing to read."""
     aggregates: dict[str, Any] = field(default_factory=dict)
     whole_run: dict[str, float] = field(default_factory=dict)
     """Metrics that resampling the test rows says nothing about."""
@@ -73,6 +81,7 @@ class Evaluation:
     undefined: dict[str, str]
     intervals: dict[str, tuple[float, float]]
     replicates: dict[str, list[float | None]]
+    counts: dict[str, int]
     aggregates: dict[str, Any]
     predictions: pd.DataFrame
     reports: dict[str, pd.DataFrame]
@@ -92,6 +101,8 @@ class Experiment(ABC, Generic[PredictionsT]):
     """For each fold, the training rows' positions in their table."""
     inputs: frozenset[str]
     """What the training part has, by the names that a catalogue entry `needs`."""
+    tally: dict[str, int]
+    """The copies that the task found, and the rows that it left out, by cause."""
 
     @abstractmethod
     def predict(self, trainer: Trainer) -> PredictionsT:
@@ -114,8 +125,8 @@ class Experiment(ABC, Generic[PredictionsT]):
             "train": round(float(np.mean([len(rows) for rows in self.trained_on]))),
             "test": len(self.rows.unit),
             "folds": len(self.trained_on),
-            "units": self.rows.units,
-        }
+            "units": self.rows.blocks,
+        } | self.tally
 
     @property
     def split_digest(self) -> str:
@@ -123,12 +134,13 @@ class Experiment(ABC, Generic[PredictionsT]):
 
     def evaluate(self, predictions: PredictionsT) -> Evaluation:
         found = self.measure(predictions)
-        units = self.rows.units
-        scores = found.statistic(np.ones((1, units)))
-        replicates = replicate(found.statistic, units, max(found.width, len(self.rows.unit)))
+        scores = found.statistic(np.ones((1, self.rows.units)))
+        replicates = replicate(found.statistic, self.rows.block, max(found.width, len(self.rows.unit)))
         metrics = {name: _number(score[0]) for name, score in scores.items()}
         intervals = {
-            name: Estimate(scores[name], replicates[name], units).interval(name)
+            name: Estimate(scores[name], replicates[name], self.rows.blocks, len(self.trained_on)).interval(
+                name
+            )
             for name in scores
             if metrics[name] is not None
         }
@@ -141,8 +153,9 @@ class Experiment(ABC, Generic[PredictionsT]):
                 name: [_number(value) for value in replicates[name].round(_REPLICATE_DECIMALS)]
                 for name in self.kept_metrics
             },
+            counts=self.counts | {"no_input": int(found.no_input.sum())},
             aggregates=found.aggregates | {"groups": self._by_group(found.statistic)},
-            predictions=pd.DataFrame(self.rows.ids | found.table),
+            predictions=pd.DataFrame(self.rows.ids | found.table | {"no_input": found.no_input}),
             reports=found.reports,
         )
 

@@ -5,9 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from socialbench.arrays import Floats, Ints, Sparse, Texts, count_pairs, divide
+from socialbench.arrays import Bools, Floats, Ints, Sparse, Texts, count_pairs, divide
 from socialbench.evaluation.experiment import Experiment, Measurement, ScoredRows
-from socialbench.evaluation.ranking import DEPTH, SHOWN, best_columns, coverage, ranking
+from socialbench.evaluation.inputs import hashtag_inputs, no_input
+from socialbench.evaluation.ranking import DEPTH, SHOWN, coverage, ranking
+from socialbench.evaluation.ties import best_columns
 from socialbench.evaluation.trainer import Trainer
 from socialbench.problems.hashtags import CompletionProblem, HashtagProblem, UserTagProblem, given_tags
 from socialbench.problems.posts import Posts
@@ -20,6 +22,7 @@ _SCORES_AT_ONCE = 4_000_000
 class RankedTags:
     tags: Ints
     scores: Floats
+    no_input: Bools
 
     def table(self, names: tuple[str, ...], queries: Posts) -> dict[str, Any]:
         """With few tags in all, a list runs on into those that the post was given, which are cut off."""
@@ -43,9 +46,10 @@ def rank_tags(trainer: Trainer, problem: HashtagProblem, queries: Posts) -> Rank
         every = trainer.scores(method, some, width)
         if some.given.astype(bool).any():
             every = np.where(given_tags(some, width).toarray() > 0, np.finfo(float).min, every)
-        tags.append(best_columns(every, DEPTH))
+        tags.append(best_columns(every, DEPTH, start))
         scores.append(np.take_along_axis(every, tags[-1], axis=1))
-    return RankedTags(np.concatenate(tags), np.concatenate(scores))
+    empty = no_input(hashtag_inputs(problem, queries), trainer.input_kinds(method))
+    return RankedTags(np.concatenate(tags), np.concatenate(scores), empty)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -90,6 +94,7 @@ class HashtagExperiment(Experiment[RankedTags]):
                 "own_tag_recall": "no test post has a tag that its user has used in training",
                 "new_tag_recall": "every test tag is one that its user has used in training",
             },
+            no_input=predictions.no_input,
             aggregates={
                 "tags": len(names),
                 "unseen_tag_share": self.truth[:, len(names) :].nnz / self.truth.nnz,

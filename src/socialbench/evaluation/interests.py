@@ -11,8 +11,9 @@ from socialbench.arrays import Bools, Floats, Ints, count_pairs, divide
 from socialbench.evaluation import clustering
 from socialbench.evaluation.classification import Table, classification, rarer_class, why_undefined
 from socialbench.evaluation.experiment import Experiment, Measurement, ScoredRows
+from socialbench.evaluation.inputs import interest_inputs, no_input
 from socialbench.evaluation.interest_reports import interest_reports
-from socialbench.evaluation.ranking import best_columns
+from socialbench.evaluation.ties import best_columns
 from socialbench.evaluation.trainer import Trainer
 from socialbench.problems.interests import InterestProblem
 from socialbench.problems.posts import Posts
@@ -27,6 +28,7 @@ class Clusters:
     train_weights: Floats
     weights: Floats
     words: list[list[str]]
+    no_input: Bools
 
     @cached_property
     def cluster(self) -> Ints:
@@ -64,7 +66,8 @@ def find_clusters(trainer: Trainer, problem: InterestProblem, queries: Posts) ->
         words = [list(dict.fromkeys(map(str, own)))[:TOP_WORDS] for own in method.top_words(TOP_WORDS)]
     if len(words) != weights.shape[1]:
         raise trainer.failure(f"returned top words for {len(words)} of {weights.shape[1]} clusters")
-    return Clusters(train_weights, weights, words)
+    empty = no_input(interest_inputs(problem.train, queries), trainer.input_kinds(method) or ("text",))
+    return Clusters(train_weights, weights, words, empty)
 
 
 def name_clusters(train_weights: Floats, train_truth: Ints, classes: int) -> Ints:
@@ -120,6 +123,7 @@ class UnlabelledExperiment(ClusterExperiment):
             lambda weights: {"npmi": coherence(weights)},
             table=predictions.table(None),
             why_undefined=_NO_WORDS,
+            no_input=predictions.no_input,
             aggregates={"clusters": predictions.summary(None)},
             whole_run={"word_diversity": clustering.word_diversity(predictions.words)},
             width=coherence.width,
@@ -159,6 +163,7 @@ class InterestExperiment(ClusterExperiment):
             statistic,
             table=predictions.table(names),
             why_undefined=why_undefined(size) | _NO_WORDS | {"interest_error": "no test post has a user"},
+            no_input=predictions.no_input,
             aggregates={
                 "classes": self.classes,
                 "confusion": Table(self.truth, predicted, (size, size), unit).counts(),
@@ -181,16 +186,18 @@ class InterestExperiment(ClusterExperiment):
                     rows=ScoredRows.unnamed(len(scored)),
                     problem=own.problem,
                     queries=own.queries.take(scored),
-                    train_truth=np.delete(self.train_truth, own.held_out),
+                    train_truth=np.delete(self.train_truth, np.append(own.held_out, own.left_out)),
                     truth=self.train_truth[own.held_out[scored]],
                 )
         return None
 
     def _user_errors(self, scores: Floats) -> tuple[Floats, Floats]:
         """By unit: the total variation between predicted and true class shares, and whether it is a user."""
-        unit, shape = self.rows.unit, (self.rows.units, len(self.classes))
-        gap = -count_pairs(unit, self.truth, shape).toarray()
-        np.add.at(gap, unit, scores)
-        is_user = np.zeros(self.rows.units)
-        is_user[unit[self.queries.user >= 0]] = 1
-        return is_user * np.abs(gap).sum(axis=1) / (2 * np.bincount(unit)), is_user
+        authored = np.flatnonzero(self.queries.user >= 0)
+        _, first, user = np.unique(self.queries.user[authored], return_index=True, return_inverse=True)
+        gap = -count_pairs(user, self.truth[authored], (len(first), len(self.classes))).toarray()
+        np.add.at(gap, user, scores[authored])
+        unit, errors = self.rows.unit[authored[first]], np.abs(gap).sum(axis=1) / (2 * np.bincount(user))
+        sums, users = np.zeros((2, self.rows.units))
+        sums[unit], users[unit] = errors, 1
+        return sums, users

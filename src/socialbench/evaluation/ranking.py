@@ -1,13 +1,12 @@
-"""Ranking tags, and the metrics of a ranked list."""
+"""The metrics of a ranked list of tags."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from socialbench.arrays import Bools, Floats, Ints, Sparse, count_pairs, divide, shuffled
+from socialbench.arrays import Bools, Floats, Ints, Sparse, count_pairs, divide
 from socialbench.evaluation.bootstrap import Statistic
 
 DEPTH = 10
@@ -15,43 +14,6 @@ SHOWN = 5
 """The list length of coverage, novelty, diversity, and the recalls of parts of the truth."""
 _CUTOFFS = (1, 3, 5)
 _HEAD_SHARE = 0.2
-_TIE_SEED = 1
-_SAMPLED_A_PLACE = 200
-
-
-def best_columns(scores: Floats, depth: int) -> Ints:
-    """Each row's best columns, best first. Ties follow a fixed shuffle, unrelated to the truth."""
-    order, place = _tie_order(scores.shape[1])
-    depth = min(depth, len(order))
-    # The best of a sample rule out nearly all columns in one pass, twenty times as fast on wide rows.
-    sample = scores[:, :: max(1, len(order) // (_SAMPLED_A_PLACE * depth))]
-    above = scores > np.partition(sample, -depth, axis=1)[:, [-depth]]
-    row, column = np.divmod(np.flatnonzero(above), len(order))
-    column = column[np.lexsort((place[column], -scores[row, column], row))]
-    enough = np.bincount(row, minlength=len(scores)) >= depth
-    best = np.empty((len(scores), depth), np.int64)
-    best[enough] = column[np.searchsorted(row, np.flatnonzero(enough))[:, None] + np.arange(depth)]
-    best[~enough] = order[_first_best(scores[~enough][:, order], depth)]
-    return best
-
-
-@lru_cache(maxsize=1)
-def _tie_order(columns: int) -> tuple[Ints, Ints]:
-    """The columns in that order, and each column's place in it."""
-    order = shuffled(columns, _TIE_SEED)
-    return order, np.argsort(order)
-
-
-def _first_best(scores: Floats, depth: int) -> Ints:
-    """Ties go to the first column."""
-    last = np.partition(scores, -depth, axis=1)[:, [-depth]]
-    above, tied = scores > last, scores == last
-    room = depth - above.sum(axis=1, keepdims=True)
-    chosen = np.nonzero(above | (tied & (np.cumsum(tied, axis=1, dtype=np.int32) <= room)))[1].reshape(
-        -1, depth
-    )
-    ranks = np.argsort(-np.take_along_axis(scores, chosen, axis=1), axis=1, kind="stable")
-    return np.take_along_axis(chosen, ranks, axis=1)
 
 
 def ranking(

@@ -8,9 +8,15 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from socialbench.arrays import Floats
+from socialbench.evaluation.metrics import find_metric
 
 ALPHA = 0.05
-_RANGES = {"ari": (-0.5, 1.0), "npmi": (-1.0, 1.0), "novelty": (0.0, math.inf), "likes@5": (0.0, math.inf)}
+_ROUNDING = 1e-12
+_FOLD_VARIANCE = 1.8
+"""Under cross-validation, each user's label also trains the models that score the other folds. Errors are
+then correlated, which resampling the pooled predictions can't see. The variance can be up to twice the
+resampled one; benchmarks/speed/coverage.py measures it.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,28 +28,37 @@ class Estimate:
     replicates: Floats
     """The mean over the seeds on each resample; NaN where the metric is undefined."""
     units: int
+    folds: int = 1
 
     @property
     def score(self) -> float:
         return float(self.scores.mean())
 
     def interval(self, metric: str) -> tuple[float, float] | None:
-        """Centred on the score, because resampled NMI is biased, then cut to the metric's range."""
-        error, freedom = _standard_error(self.replicates, self.units, [self.scores])
+        """About the score, and not the replicates' mean, because resampled NMI is biased."""
+        error, freedom = _standard_error(self.replicates, self, [self.scores])
         if math.isnan(error):
             return None
-        margin = float(stdtrit(freedom, 1 - ALPHA / 2)) * error
-        lowest, highest = _RANGES.get(metric, (0.0, 1.0))
-        return max(self.score - margin, lowest), min(self.score + margin, highest)
+        quantile, declared = float(stdtrit(freedom, 1 - ALPHA / 2)), find_metric(metric)
+        lowest, span = declared.lowest, declared.highest - declared.lowest
+        if math.isinf(span):
+            margin = quantile * error
+            return (max(self.score - margin, lowest), self.score + margin) if error > _ROUNDING else None
+        share = min(max((self.score - lowest) / span, 0), 1)
+        low, high = _wilson(share, quantile * error / span)
+        unseen = _unseen_share(self.units)
+        low, high = min(low, share * (1 - unseen)), max(high, share + (1 - share) * unseen)
+        return max(lowest + span * low - declared.bias / math.sqrt(self.units), lowest), lowest + span * high
 
 
 def paired_p_value(first: Estimate, second: Estimate) -> float:
-    """Two-sided, by Student's t. It is 1 where there are too few units to show any difference."""
+    """Two-sided, by Student's t, and never below the sign test's if every unit favoured one method."""
     difference = abs(first.score - second.score)
     error, freedom = _error_of_difference(first, second)
-    if math.isnan(error) or difference < 1e-12:
+    if math.isnan(error) or difference < _ROUNDING:
         return 1.0
-    return float(2 * stdtr(freedom, -difference / error)) if error else 0.0
+    by_student = float(2 * stdtr(freedom, -difference / error)) if error else 0.0
+    return max(by_student, 0.5 ** (first.units - 1))
 
 
 def paired_interval(first: Estimate, second: Estimate) -> tuple[float, float] | None:
@@ -51,8 +66,11 @@ def paired_interval(first: Estimate, second: Estimate) -> tuple[float, float] | 
     error, freedom = _error_of_difference(first, second)
     if math.isnan(error):
         return None
-    margin = float(stdtrit(freedom, 1 - ALPHA / 2)) * error
-    return first.score - second.score - margin, first.score - second.score + margin
+    difference, unseen = first.score - second.score, _unseen_share(first.units)
+    margin = max(float(stdtrit(freedom, 1 - ALPHA / 2)) * error, 2 * unseen * abs(difference))
+    # Methods that agree on every unit of the test may still differ on others.
+    margin = margin if margin > _ROUNDING else unseen
+    return difference - margin, difference + margin
 
 
 def holm(p_values: Sequence[float]) -> Floats:
@@ -64,16 +82,29 @@ def holm(p_values: Sequence[float]) -> Floats:
     return adjusted
 
 
+def _wilson(share: float, margin: float) -> tuple[float, float]:
+    """Wilson's interval, for as many trials as give this margin. It leans away from the range's ends."""
+    pull = margin**2 / max(share * (1 - share), _ROUNDING)
+    centre, reach = share + pull / 2, math.hypot(margin, pull / 2)
+    return max((centre - reach) / (1 + pull), 0), min((centre + reach) / (1 + pull), 1)
+
+
+def _unseen_share(units: int) -> float:
+    """The share of all units that may be unlike any in the test, whose resamples say nothing of them."""
+    return float(1 - (ALPHA / 2) ** (1 / units))
+
+
 def _error_of_difference(first: Estimate, second: Estimate) -> tuple[float, float]:
-    return _standard_error(first.replicates - second.replicates, first.units, [first.scores, second.scores])
+    return _standard_error(first.replicates - second.replicates, first, [first.scores, second.scores])
 
 
-def _standard_error(replicates: Floats, units: int, seed_scores: list[Floats]) -> tuple[float, float]:
+def _standard_error(replicates: Floats, test: Estimate, seed_scores: list[Floats]) -> tuple[float, float]:
     """The error from sampling units and from seeds, with its Welch-Satterthwaite degrees of freedom."""
-    defined = replicates[~np.isnan(replicates)]
+    defined, units = replicates[~np.isnan(replicates)], test.units
     if units < 2 or len(defined) < 2:
         return math.nan, math.nan
-    parts = [(float(defined.var(ddof=1)) * units / (units - 1), units - 1)]
+    inflation = _FOLD_VARIANCE if test.folds > 1 else 1
+    parts = [(inflation * float(defined.var(ddof=1)) * units / (units - 1), units - 1)]
     parts += [
         (float(seeds.var(ddof=1)) / len(seeds), len(seeds) - 1) for seeds in seed_scores if len(seeds) > 1
     ]

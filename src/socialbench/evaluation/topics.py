@@ -9,6 +9,8 @@ import pandas as pd
 from socialbench.arrays import Bools, Floats, Ints, divide, shuffled
 from socialbench.evaluation.classification import Table, classification, why_undefined
 from socialbench.evaluation.experiment import Experiment, Measurement, Names, ScoredRows
+from socialbench.evaluation.inputs import click_inputs, no_input
+from socialbench.evaluation.probabilities import probability_metrics
 from socialbench.evaluation.reasons import reason_columns
 from socialbench.evaluation.trainer import Trainer
 from socialbench.problems.topics import Candidates, TopicMethod, TopicProblem
@@ -48,7 +50,9 @@ class TopicExperiment(Experiment[ClickScores]):
         scores, threshold, unit = predictions.scores, predictions.threshold, self.rows.unit
         truth = self.truth.astype(np.int64)
         predicted = (scores >= (np.inf if threshold is None else threshold)).astype(np.int64)
-        as_classes = classification(truth, predicted, np.column_stack([1 - scores, scores]), unit, positive=1)
+        probabilities = np.column_stack([1 - scores, scores])
+        as_classes = classification(truth, predicted, probabilities, unit, positive=1)
+        of_probabilities = probability_metrics(truth, probabilities, unit)
         auc = impression_aucs(self.truth, scores, self.queries.impression)
         owner = np.zeros(len(auc), np.int64)
         owner[self.queries.impression] = unit
@@ -60,7 +64,11 @@ class TopicExperiment(Experiment[ClickScores]):
 
         def statistic(weights: Floats) -> dict[str, Floats]:
             metrics = as_classes(weights) | {"group_auc": divide(weights @ sums, weights @ counts)}
-            return metrics | {name: np.full(len(weights), np.nan) for name in unknown}
+            return (
+                metrics
+                | of_probabilities(weights)
+                | {name: np.full(len(weights), np.nan) for name in unknown}
+            )
 
         return Measurement(
             statistic,
@@ -68,6 +76,7 @@ class TopicExperiment(Experiment[ClickScores]):
             why_undefined=why_undefined(2)
             | {"group_auc": "no test impression has both a clicked and an unclicked item"}
             | dict.fromkeys(unknown, "the training part is too small to choose a threshold on"),
+            no_input=no_input(click_inputs(self.problem, self.queries)),
             aggregates={}
             if threshold is None
             else {

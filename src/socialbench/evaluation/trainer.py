@@ -17,11 +17,11 @@ _ROUNDING = 1e-4
 class Trainer:
     """The evaluator's hold on a method. `seconds` is the time spent inside it."""
 
-    def __init__(self, name: str, make: Callable[[], Method[Any, Any]]) -> None:
+    def __init__(self, name: str, make: Callable[[], Method[Any, Any]], needs: tuple[str, ...] = ()) -> None:
         self.name = name
         self.seconds = 0.0
         self.transductive = False
-        self._make = make
+        self._make, self._needs = make, needs
 
     def fit(self, problem: object) -> Any:
         return self.refit(problem)
@@ -33,6 +33,9 @@ class Trainer:
             method.fit(problem)
         self.transductive |= method.transductive
         return method
+
+    def input_kinds(self, method: Method[Any, Any]) -> tuple[str, ...]:
+        return method.input_kinds or self._needs
 
     def scores(self, method: Method[Any, Any], queries: Sized, *columns: int | None) -> Floats:
         """Finite scores, one row for each query. A `columns` of None lets the method choose the width."""

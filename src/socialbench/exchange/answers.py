@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 _COLUMNS: dict[str, Kind] = {
     "impression_id": "id", "user_id": "id", "item_id": "id", "post_id": "id", "time": "time",
     "predicted": "text", "cluster": "count", "words": "ids", "tags": "tags", "score": "number",
+    "no_input": "text",
 }  # fmt: skip
 _HEADINGS = Headings(_COLUMNS, prefixes=tuple(word + mark for word in ("score", "weight") for mark in ":._"))
 # What rounding to two decimals can cost a column.

@@ -117,7 +117,7 @@ def _both_parts(experiment: Experiment[Any], train: Posts, valid: Bools, test: P
 
 def _posts(posts: Posts, names: Names) -> pd.DataFrame:
     ids = {"user_id": _named(posts.user, names.users), "item_id": _named(posts.item, names.items)}
-    plain = [own.name for own in fields(posts) if own.name not in ("user", "item", "given")]
+    plain = [own.name for own in fields(posts) if own.name not in ("user", "item", "given", "copies")]
     return pd.DataFrame(ids | {name: getattr(posts, name) for name in plain})
 
 

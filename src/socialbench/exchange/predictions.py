@@ -5,19 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from socialbench.arrays import Floats, Ints
+from socialbench.arrays import Floats
 from socialbench.corpus.cells import read_label
 from socialbench.corpus.schema import letters
 from socialbench.errors import InputError, unknown_name
-from socialbench.evaluation.attributes import AttributeExperiment
+from socialbench.evaluation.attributes import AttributeExperiment, ClassPredictions
 from socialbench.evaluation.experiment import Experiment
 from socialbench.evaluation.hashtags import HashtagExperiment, RankedTags
+from socialbench.evaluation.inputs import hashtag_inputs, interest_inputs, no_input, user_inputs
 from socialbench.evaluation.interests import TOP_WORDS, ClusterExperiment, Clusters
-from socialbench.evaluation.ranking import DEPTH, best_columns
+from socialbench.evaluation.probabilities import METRICS
+from socialbench.evaluation.ranking import DEPTH
+from socialbench.evaluation.ties import best_columns
 from socialbench.evaluation.topics import AT_THRESHOLD, ClickScores, TopicExperiment
 from socialbench.exchange.answers import Answers
 
-_FROM_LABELS = {"auc": "the file has labels, and no scores"}
+_FROM_LABELS = dict.fromkeys(("auc", *METRICS), "the file has labels, and no scores")
+_SCORES_AT_ONCE = 4_000_000
 
 
 @singledispatch
@@ -27,7 +31,7 @@ def read_predictions(experiment: Experiment[Any], answers: Answers) -> tuple[Any
 
 
 @read_predictions.register
-def _attributes(experiment: AttributeExperiment, answers: Answers) -> tuple[Floats, dict[str, str]]:
+def _attributes(experiment: AttributeExperiment, answers: Answers) -> tuple[ClassPredictions, dict[str, str]]:
     answers.match(experiment.rows.ids)
     number = {name: position for position, name in enumerate(experiment.classes)}
     known = {name for problem, _ in experiment.folds for name in problem.classes}
@@ -46,24 +50,16 @@ def _attributes(experiment: AttributeExperiment, answers: Answers) -> tuple[Floa
     scores: Floats = np.zeros((len(experiment.truth), len(number)))
     if columns:
         scores[:, [number[name] for name in columns]] = answers.probabilities(list(columns.values()))
+    chosen = best_columns(scores, 1)[:, 0]
     if "predicted" in answers:
         labels = [answers.spelt_as(read_label(text), number) for text in answers.column("predicted")]
         chosen = np.array([number.get(label, -1) for label in labels])
         answers.refuse(chosen < 0, f"predicted is not one of {', '.join(sorted(known))}")
-        if not columns:
-            return np.eye(len(number))[chosen], _FROM_LABELS
-        highest = scores[np.arange(len(chosen)), chosen] == scores.max(axis=1)
-        answers.refuse(~highest, "predicted is not the class with the highest score; keep one or the other")
-        scores = _with_ties_broken(scores, chosen)
-    return scores, {}
-
-
-def _with_ties_broken(scores: Floats, chosen: Ints) -> Floats:
-    """Rounding makes ties, which the file's own choice settles."""
-    rows = np.flatnonzero((scores == scores.max(axis=1, keepdims=True)).sum(axis=1) > 1)
-    rows = rows[best_columns(scores[rows], 1)[:, 0] != chosen[rows]] if len(rows) else rows
-    scores[rows, chosen[rows]] = np.nextafter(scores[rows, chosen[rows]], 2)
-    return scores
+    asked = np.concatenate([queries for _, queries in experiment.folds])
+    empty = no_input(user_inputs(experiment.folds[0][0].network, asked))
+    if not columns:
+        return ClassPredictions(np.eye(len(number))[chosen], chosen, empty), _FROM_LABELS
+    return ClassPredictions(scores, chosen, empty), {}
 
 
 @read_predictions.register
@@ -83,11 +79,16 @@ def _interests(experiment: ClusterExperiment, answers: Answers) -> tuple[Cluster
         weights, unknown = np.eye(len(clusters))[cluster], dict(_FROM_LABELS)
     words: list[list[str]] = [[] for _ in weights.T]
     if "words" in answers:
-        for own, listed in zip(best_columns(weights, 1)[:, 0], answers.column("words"), strict=True):
+        # A row whose weights tie may have the words of either cluster.
+        is_clear = (weights == weights.max(axis=1, keepdims=True)).sum(axis=1) == 1
+        for own, listed in zip(
+            weights[is_clear].argmax(axis=1), answers.column("words")[is_clear], strict=True
+        ):
             words[own] = words[own] or list(listed[:TOP_WORDS])
     else:
         unknown |= dict.fromkeys(("npmi", "word_diversity"), "the file has no column of words")
-    return Clusters(weights[place[: len(trained)]], weights[place[len(trained) :]], words), unknown
+    empty = no_input(interest_inputs(experiment.problem.train, experiment.queries), ("text",))
+    return Clusters(weights[place[: len(trained)]], weights[place[len(trained) :]], words, empty), unknown
 
 
 def _allow(clusters: int, experiment: ClusterExperiment, answers: Answers) -> None:
@@ -101,17 +102,24 @@ def _hashtags(experiment: HashtagExperiment, answers: Answers) -> tuple[RankedTa
     answers.match(experiment.rows.ids)
     number = {tag: position for position, tag in enumerate(experiment.problem.tags)}
     depth, given = min(DEPTH, len(number)), experiment.queries.given
-    filler = best_columns(np.zeros((1, len(number))), depth + max(map(len, given)))[0].tolist()
+    batch, longest = max(1, _SCORES_AT_ONCE // len(number)), depth + max(map(len, given))
+    fillers = np.concatenate(
+        [
+            best_columns(np.zeros((min(batch, len(given) - start), len(number))), longest, start)
+            for start in range(0, len(given), batch)
+        ]
+    )
     ranked = []
     for query, listed in enumerate(answers.column("tags")):
         tags = [answers.spelt_as(tag, number) for tag in listed]
         if unknown := [tag for tag in tags if tag not in number]:
             cause = f"{unknown[0][:60]!r} is not a training tag; rank only those, separated by |"
             raise answers.error(query, cause)
-        order = dict.fromkeys([*map(number.__getitem__, tags), *filler])
+        order = dict.fromkeys([*map(number.__getitem__, tags), *fillers[query].tolist()])
         ranked.append(sorted(order, key=given[query].__contains__)[:depth])
     by_rank = np.tile(1 / np.arange(1, depth + 1), (len(ranked), 1))
-    return RankedTags(np.array(ranked), by_rank), {}
+    empty = no_input(hashtag_inputs(experiment.problem, experiment.queries))
+    return RankedTags(np.array(ranked), by_rank, empty), {}
 
 
 @read_predictions.register

@@ -45,12 +45,13 @@ def score(
     setup = Setup(task, load_dataset(dataset, encoding), protocol or {})
     start, experiment = time.perf_counter(), setup.prepare()
     predictions, unknown = read_predictions(experiment, answers)
+    evaluation = _without(experiment.evaluate(predictions), unknown)
     return Slot(setup, Entry(name, {}, seed, code="", verified=False), Path(results)).save(
         experiment,
-        _without(experiment.evaluate(predictions), unknown),
+        evaluation,
         settings={},
         transductive=False,
-        counts=experiment.counts,
+        counts=evaluation.counts,
         seconds=0.0,
         reused_seconds=0.0,
         harness_seconds=round(time.perf_counter() - start, 3),

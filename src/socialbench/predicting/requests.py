@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from socialbench.arrays import Ints, Texts
+from socialbench.evaluation.attributes import classify
 from socialbench.evaluation.experiment import Names
 from socialbench.evaluation.hashtags import rank_tags
+from socialbench.evaluation.inputs import click_inputs, no_input
 from socialbench.evaluation.interests import find_clusters, name_clusters
-from socialbench.evaluation.ranking import best_columns
 from socialbench.evaluation.topics import score_clicks
 from socialbench.evaluation.trainer import Trainer
 from socialbench.predicting.calibration import tag_calibration
@@ -40,12 +41,8 @@ class AttributeRequest(Request):
     queries: Ints
 
     def answer(self, trainer: Trainer) -> dict[str, Any]:
-        classes = self.problem.classes
-        scores = trainer.probabilities(trainer.fit(self.problem), self.queries, len(classes))
-        predicted = np.array(classes, object)[best_columns(scores, 1)[:, 0]]
-        return {"predicted": predicted} | {
-            f"score:{n}": own for n, own in zip(classes, scores.T, strict=True)
-        }
+        found = classify(trainer, self.problem, self.queries)
+        return found.table(self.problem.classes) | {"no_input": found.no_input}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -63,7 +60,7 @@ class InterestRequest(Request):
             truth = np.where(self.categories == "", -1, np.searchsorted(classes, self.categories))
             names = list(classes[name_clusters(found.train_weights, truth, len(classes))])
         words = np.array(["|".join(own) for own in found.shown_words], object)
-        return found.table(names) | {"words": words[found.cluster]}
+        return found.table(names) | {"words": words[found.cluster], "no_input": found.no_input}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -74,7 +71,8 @@ class HashtagRequest(Request):
     def answer(self, trainer: Trainer) -> dict[str, Any]:
         probabilities = tag_calibration(trainer, self.problem)
         ranked = rank_tags(trainer, self.problem, self.queries)
-        return replace(ranked, scores=probabilities(ranked.scores)).table(self.problem.tags, self.queries)
+        table = replace(ranked, scores=probabilities(ranked.scores)).table(self.problem.tags, self.queries)
+        return table | {"no_input": ranked.no_input}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -85,4 +83,4 @@ class TopicRequest(Request):
 
     def answer(self, trainer: Trainer) -> dict[str, Any]:
         scores, reasons = score_clicks(trainer, self.problem, self.queries, self.names)
-        return {"score": scores} | reasons
+        return {"score": scores} | reasons | {"no_input": no_input(click_inputs(self.problem, self.queries))}

@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from socialbench.arrays import Bools, Ints, Sparse, Texts
+from socialbench.arrays import Bools, Floats, Ints, Sparse, Texts
 from socialbench.method import Method
 from socialbench.problems.posts import Posts, ReadMedia
-from socialbench.problems.splits import Split, stratified_folds
+from socialbench.problems.splits import Split, others, stratified_folds, without_copies
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,8 @@ class Network:
     follows: Sparse
     """Users by users: the weight with which the row's user follows the column's."""
     read_media: ReadMedia
+    copies: Ints
+    """A number that a user shares with their copies, which splits keep together; or -1."""
 
     def __len__(self) -> int:
         return len(self.names)
@@ -55,14 +57,25 @@ class AttributeProblem:
         if self.valid.any():
             masks = [self.valid]
         else:
-            fold = stratified_folds(self.labels, self.folds, self.split_seed)
+            fold = self.stratified(self.folds, self.split_seed)
             masks = [fold == number for number in np.unique(fold)]
-        return [self._split(held) for held in masks if len(np.unique(self.labels[~held])) > 1]
+        splits = [self._split(held) for held in masks if len(np.unique(self.labels[~held])) > 1]
+        return [split for split in splits if len(split.queries)]
 
-    def _split(self, held: Bools) -> Split[Self, Ints, Ints]:
-        inner = replace(self, train=self.train[~held], labels=self.labels[~held], valid=self.valid[~held])
-        return Split(inner, self.train[held], self.labels[held], np.flatnonzero(held))
+    def stratified(self, folds: int, seed: int) -> Ints:
+        """A fold for each training user. Copies share theirs."""
+        return stratified_folds(self.labels, folds, seed, self.network.copies[self.train])
+
+    def _split(self, is_held: Bools) -> Split[Self, Ints, Ints]:
+        kept = np.flatnonzero(~is_held)
+        held = without_copies(np.flatnonzero(is_held), kept, self.network.copies[self.train])
+        inner = replace(self, train=self.train[kept], labels=self.labels[kept], valid=self.valid[kept])
+        return Split(inner, self.train[held], self.labels[held], held, others(len(self.train), kept, held))
 
 
 class AttributeMethod(Method[AttributeProblem, Ints]):
     """`score` takes positions in the network, and returns users by `classes`: probabilities."""
+
+    decision_weights: Floats | None = None
+    """The predicted class is the one whose probability times its weight is highest. `fit` may set these, to
+    favour a rare class for macro-F1 without bending the probabilities."""

@@ -1,6 +1,7 @@
 """Hashtags: which tags should a post have?"""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from typing import Any, Self
 
@@ -8,8 +9,9 @@ import numpy as np
 
 from socialbench.arrays import Bools, Ints, Sparse, Texts, count_pairs, shuffled
 from socialbench.method import Method
+from socialbench.problems.edges import Edges
 from socialbench.problems.posts import Posts, ReadMedia, none_given
-from socialbench.problems.splits import Holdout, Split
+from socialbench.problems.splits import Holdout, Split, others
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,23 +24,37 @@ class HashtagProblem:
     """Training posts by tags: one where the post has the tag."""
     users: int
     items: int
-    follows: Sparse
+    edges: Edges
+    """Methods read them through `follows`."""
     profiles: Sparse
     """Users by the classes of gender, age and region, which are inputs here: one where the user is in it."""
     read_media: ReadMedia
     valid: Bools
     holdout: Holdout
 
+    @cached_property
+    def follows(self) -> Sparse:
+        """Users by users: the weight with which the row's user follows the column's."""
+        return self.edges.matrix(self.users)
+
     def inner_splits(self) -> list[Split[Self, Posts, Sparse]]:
         return [
-            Split(self._keep(kept), as_queries(self.train.take(held)), self.train_tags[held], held)
-            for kept, held in self.holdout.inner(self.valid, self.train.time, self.train.user)
+            self._split(kept, held, as_queries(self.train.take(held)), self.train_tags[held])
+            for kept, held in self._parts()
         ]
 
-    def _keep(self, rows: Ints) -> Self:
-        return replace(
-            self, train=self.train.take(rows), train_tags=self.train_tags[rows], valid=self.valid[rows]
+    def _parts(self) -> list[tuple[Ints, Ints]]:
+        return self.holdout.inner(self.valid, self.train.time, self.train.user, self.train.copies)
+
+    def _split(self, kept: Ints, held: Ints, queries: Posts, answers: Sparse) -> Split[Self, Posts, Sparse]:
+        inner = replace(
+            self,
+            train=self.train.take(kept),
+            train_tags=self.train_tags[kept],
+            valid=self.valid[kept],
+            edges=self.edges.of_posts(kept),
         )
+        return Split(inner, queries, answers, held, others(len(self.train), kept, held))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +63,12 @@ class CompletionProblem(HashtagProblem):
 
     def inner_splits(self) -> list[Split[Self, Posts, Sparse]]:
         splits = []
-        for kept, held in self.holdout.inner(self.valid, self.train.time, self.train.user):
+        for kept, held in self._parts():
             several = np.diff(self.train_tags.indptr)[held] > 1
             if several.any():
                 given, rest = _halves(self.train_tags[held[several]], self.holdout.seed)
                 queries = replace(as_queries(self.train.take(held[several])), given=tuples_of(given))
-                splits.append(Split(self._keep(kept), queries, rest, held[several], held[~several]))
+                splits.append(self._split(kept, held[several], queries, rest))
         return splits
 
 
@@ -62,15 +78,14 @@ class UserTagProblem(HashtagProblem):
 
     def inner_splits(self) -> list[Split[Self, Posts, Sparse]]:
         splits = []
-        for kept, held in self.holdout.inner(self.valid, self.train.time, self.train.user):
+        for kept, held in self._parts():
             authored = held[self.train.user[held] >= 0]
             users, first, owner = np.unique(self.train.user[authored], return_index=True, return_inverse=True)
             if len(users):
                 answers = (
                     count_pairs(owner, authored, (len(users), len(self.train))) @ self.train_tags
                 ).sign()
-                others = np.setdiff1d(held, authored[first])
-                splits.append(Split(self._keep(kept), user_queries(users), answers, authored[first], others))
+                splits.append(self._split(kept, authored[first], user_queries(users), answers))
         return splits
 
 
@@ -102,7 +117,8 @@ def user_queries(users: Ints) -> Posts:
     numbers: dict[str, Any] = {
         name: np.full(count, np.nan) for name in ("time", "likes", "latitude", "longitude")
     }
-    return Posts(user=users, item=np.full(count, -1), given=none_given(count), **texts, **numbers)
+    item, copies = np.full((2, count), -1)
+    return Posts(user=users, item=item, given=none_given(count), copies=copies, **texts, **numbers)
 
 
 def as_queries(posts: Posts) -> Posts:

@@ -18,6 +18,9 @@ class Clicks:
     def __add__(self, other: Self) -> Self:
         return type(self)(*(np.append(getattr(self, f.name), getattr(other, f.name)) for f in fields(self)))
 
+    def take(self, rows: Ints | Bools) -> Self:
+        return type(self)(self.user[rows], self.item[rows], self.moment[rows])
+
     def histories(self, user: Ints, moment: Floats, longest: int) -> Ragged:
         """For each user and moment, the latest items that the user clicked strictly before it."""
         moments, rank = np.unique(np.append(self.moment, moment), return_inverse=True)
@@ -31,8 +34,7 @@ class Clicks:
         """The clicks that come before one of their user's impressions in `log`."""
         latest = np.full(max(self.user.max(initial=0), log.user.max(initial=0)) + 1, -np.inf)
         np.maximum.at(latest, log.user, log.moment)
-        kept = self.moment < latest[self.user]
-        return type(self)(self.user[kept], self.item[kept], self.moment[kept])
+        return self.take(self.moment < latest[self.user])
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +50,8 @@ class Impressions:
     valid: Bools
     answered: Floats
     """The row's own time, from which on its click is in histories."""
+    copies: Ints
+    """A number that a row shares with its copies, which inner splits keep together; or -1."""
 
     def __len__(self) -> int:
         return len(self.user)
@@ -67,8 +71,8 @@ class Impressions:
     def select(self, holdout: Holdout) -> Bools:
         """Which rows the rule holds out. An impression is never divided."""
         _, first, impression = np.unique(self.impression, return_index=True, return_inverse=True)
-        return holdout.select(self.time[first], self.user[first])[impression]
+        return holdout.select(self.time[first], self.user[first], self.copies[first])[impression]
 
     def inner(self, holdout: Holdout) -> list[tuple[Ints, Ints]]:
         held = self.valid if self.valid.any() else self.select(holdout)
-        return holdout.inner(held, self.time, self.user) if held.any() else []
+        return holdout.inner(held, self.time, self.user, self.copies) if held.any() else []

@@ -7,7 +7,7 @@ from typing import Self
 from socialbench.arrays import Bools
 from socialbench.method import Method
 from socialbench.problems.posts import Posts
-from socialbench.problems.splits import Holdout, Split
+from socialbench.problems.splits import Holdout, Split, others
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +27,11 @@ class InterestProblem:
                 self.train.take(held),
                 None,
                 held,
+                others(len(self.train), kept, held),
             )
-            for kept, held in self.holdout.inner(self.valid, self.train.time, self.train.user)
+            for kept, held in self.holdout.inner(
+                self.valid, self.train.time, self.train.user, self.train.copies
+            )
         ]
 
 

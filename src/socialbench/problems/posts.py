@@ -29,6 +29,8 @@ class Posts:
     given: Texts
     """In a query of `hashtag-completion`, a tuple of the tags that it has already, by number. Otherwise ().
     """
+    copies: Ints
+    """A number that a post shares with its copies, which inner splits keep together; or -1."""
 
     def __len__(self) -> int:
         return len(self.user)

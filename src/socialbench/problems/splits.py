@@ -34,8 +34,11 @@ class Holdout:
     share: float
     seed: int
 
-    def select(self, time: Floats, user: Ints) -> Bools:
-        """Which rows to hold out. It is none, or never all, if the rows can't be divided by the rule."""
+    def select(self, time: Floats, user: Ints, copies: Ints | None = None) -> Bools:
+        """Which rows to hold out. It is none, or never all, if the rows can't be divided by the rule.
+
+        Only the random rule can keep `copies` together. After the others, `without_copies` is needed.
+        """
         count = len(time)
         held = np.zeros(count, bool)
         if self.rule == "users":
@@ -46,7 +49,9 @@ class Holdout:
             return held
         size = min(max(round(count * self.share), 1), count - 1)
         if self.rule == "random":
-            held[shuffled(count, self.seed)[:size]] = True
+            held = _random_groups(
+                np.arange(count) if copies is None else first_copies(copies), size, self.seed
+            )
         elif self.rule == "time":
             # Rows of one moment stay together, so that no training row is as late as a held-out one.
             cut = np.sort(time)[count - size]
@@ -59,16 +64,45 @@ class Holdout:
             held[order[is_last & has_earlier & (owner >= 0)]] = True
         return held
 
-    def inner(self, valid: Bools, time: Floats, user: Ints) -> list[tuple[Ints, Ints]]:
+    def inner(self, valid: Bools, time: Floats, user: Ints, copies: Ints) -> list[tuple[Ints, Ints]]:
         """The kept and held-out positions of a training part: its own `valid` rows, or else by the rule."""
-        held = valid if valid.any() else self.select(time, user)
-        return [(np.flatnonzero(~held), np.flatnonzero(held))] if 0 < held.sum() < len(held) else []
+        is_held = valid if valid.any() else self.select(time, user, copies)
+        kept = np.flatnonzero(~is_held)
+        held = without_copies(np.flatnonzero(is_held), kept, copies)
+        return [(kept, held)] if len(kept) and len(held) else []
 
 
-def stratified_folds(labels: Ints, folds: int, seed: int) -> Ints:
-    """Each row's fold. Every class is dealt round the folds as evenly as it can be."""
+def stratified_folds(labels: Ints, folds: int, seed: int, copies: Ints | None = None) -> Ints:
+    """Each row's fold. Every class is dealt round the folds as evenly as it can be, and copies as one row."""
+    first = np.arange(len(labels)) if copies is None else first_copies(copies)
     order = shuffled(len(labels), seed)
+    order = order[first[order] == order]
     order = order[np.argsort(labels[order], kind="stable")]
     fold = np.empty(len(labels), np.int64)
-    fold[order] = np.arange(len(labels)) % folds
-    return fold
+    fold[order] = np.arange(len(order)) % folds
+    return fold[first]
+
+
+def first_copies(copies: Ints) -> Ints:
+    """For each row, the position of the first of its copies, which may be its own."""
+    _, first, group = np.unique(copies, return_index=True, return_inverse=True)
+    return np.where(copies < 0, np.arange(len(copies)), first[group])
+
+
+def without_copies(held: Ints, kept: Ints, copies: Ints) -> Ints:
+    """The `held` positions that have no copy among the `kept` ones."""
+    return held[(copies[held] < 0) | ~np.isin(copies[held], copies[kept])]
+
+
+def others(count: int, *parts: Ints) -> Ints:
+    """The positions that are in none of the parts."""
+    return np.delete(np.arange(count), np.concatenate(parts))
+
+
+def _random_groups(first: Ints, size: int, seed: int) -> Bools:
+    """Whole groups of up to `size` rows in all, or else the smallest group."""
+    sizes, order = np.bincount(first, minlength=len(first)), shuffled(len(first), seed)
+    order = order[sizes[order] > 0]
+    size = max(size, sizes[order].min())
+    order = order[(sizes[order] <= size) & (sizes[order] < len(first))]
+    return np.isin(first, order[np.cumsum(sizes[order]) <= size])

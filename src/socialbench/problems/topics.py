@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, eye_array
 from socialbench.arrays import Bools, Floats, Ints, Ragged, Sparse, Texts
 from socialbench.method import Method
 from socialbench.problems.impressions import Clicks, Impressions
-from socialbench.problems.splits import Holdout, Split
+from socialbench.problems.splits import Holdout, Split, others
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,7 @@ class TopicProblem:
         else:
             queries = _candidates(test, test.moment, known + test.clicks(), self.history)
         problem = replace(self, impressions=train, earlier=self.earlier.before_any(train))
-        return Split(problem, queries, test.clicked, held)
+        return Split(problem, queries, test.clicked, held, others(len(self.impressions), kept, held))
 
     def keeping(self, rows: Ints) -> Self:
         """With only these training rows. The others' clicks stay in the histories."""

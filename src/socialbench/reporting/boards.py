@@ -206,11 +206,13 @@ def _current_seeds(runs: list[Record]) -> list[Record]:
 
 
 def estimate(runs: list[Record], metric: str) -> Estimate | None:
+    if any(metric not in run.replicates for run in runs):
+        return None
     scores = np.array([run.metrics[metric] for run in runs], float)
     replicates = np.array([run.replicates[metric] for run in runs], float)
-    return (
-        None if np.isnan(scores).any() else Estimate(scores, replicates.mean(axis=0), runs[0].counts["units"])
-    )
+    if np.isnan(scores).any():
+        return None
+    return Estimate(scores, replicates.mean(axis=0), runs[0].counts["units"], runs[0].counts["folds"])
 
 
 def _mean(values: list[float | None]) -> float | None:

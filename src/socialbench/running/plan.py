@@ -67,7 +67,9 @@ class Plan:
             if self.budget:
                 yield TuningTrainer(entrant, self.given, self.seed, self.budget)
             else:
-                yield Trainer(entrant.name, lambda: entrant.method(entrant.settings, self.seed))
+                yield Trainer(
+                    entrant.name, lambda: entrant.method(entrant.settings, self.seed), entrant.needs
+                )
 
     def require(self, inputs: frozenset[str], dataset: str) -> None:
         if missing := [need for need in self.entrant.needs if need not in inputs]:

@@ -106,7 +106,7 @@ class Run:
             evaluation,
             settings=plan.entrant.settings.model_dump(mode="json"),
             transductive=trainer.transductive,
-            counts=experiment.counts | notes.counts,
+            counts=evaluation.counts | notes.counts,
             seconds=round(trainer.seconds, 3),
             reused_seconds=round(notes.reused_seconds, 3),
             harness_seconds=round(time.perf_counter() - start - in_method, 3),

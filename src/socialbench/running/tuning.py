@@ -26,7 +26,7 @@ class TuningTrainer(Trainer):
     """Each `fit` searches first. `seconds` leaves the search out, to compare with an untuned run's."""
 
     def __init__(self, entrant: Entrant, fixed: Collection[str], seed: int, budget: int) -> None:
-        super().__init__(entrant.name, lambda: entrant.method(self._chosen, seed))
+        super().__init__(entrant.name, lambda: entrant.method(self._chosen, seed), entrant.needs)
         self._entrant, self._seed, self._budget = entrant, seed, budget
         self._chosen, self._ranges = entrant.settings, search_ranges(entrant.settings, fixed)
         self.experiment: Experiment[Any] | None = None

@@ -45,7 +45,9 @@ def _judge(outcome: Outcome, references: list[Record]) -> Verdict:
     if record is None:
         return Verdict(name, False, "", None, None, f"{outcome.status}: {outcome.gist}")
     candidates = [other for other in references if _identity(other) == _identity(record)]
-    reference = max(candidates, key=lambda other: other.digests.data == record.digests.data, default=None)
+    reference = max(
+        candidates, key=lambda other: (other.rules, other.digests.data == record.digests.data), default=None
+    )
     problem = _problem(record, reference, outcome.job.tolerance) if reference else "no reference record"
     return Verdict(
         name, record.simulated, record.metric, reference.score if reference else None, record.score, problem
@@ -59,6 +61,8 @@ def _identity(record: Record) -> str:
 
 
 def _problem(record: Record, reference: Record, tolerance: float) -> str:
+    if record.rules != reference.rules:
+        return "the evaluation rules have changed"
     if record.digests.data != reference.digests.data:
         return "the data has changed"
     if record.digests.split != reference.digests.split:
