@@ -35,6 +35,11 @@ def connected(rows: Ints, keys: Ints, count: int) -> Ints:
     return connected_components(links, directed=False)[1][:count].astype(np.int64)
 
 
+def is_among(asked: Ints, known: Ints) -> Bools:
+    """-1, which means unknown, is among nothing."""
+    return (asked >= 0) & np.isin(asked, known)
+
+
 def compact_csr(values: Floats, columns: NDArray[np.int32], offsets: Ints, shape: tuple[int, int]) -> Sparse:
     """A matrix over these very arrays. Given 64-bit offsets, SciPy would widen and copy the columns."""
     narrow = offsets.astype(np.int32) if offsets[-1] < 2**31 else offsets

@@ -1,18 +1,19 @@
 """What a split has on both of its sides, counted for each family."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import singledispatch
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from socialbench.arrays import Bools, Floats, Ints, Texts
+from socialbench.arrays import Bools, Floats, Ints, Texts, is_among
 from socialbench.evaluation.attributes import AttributeExperiment
+from socialbench.evaluation.copies import text_codes, text_copies, user_copies
 from socialbench.evaluation.experiment import Experiment
 from socialbench.evaluation.hashtags import HashtagExperiment
+from socialbench.evaluation.inputs import click_inputs, hashtag_inputs, interest_inputs, no_input, user_inputs
 from socialbench.evaluation.interests import ClusterExperiment, InterestExperiment
 from socialbench.evaluation.topics import TopicExperiment
 from socialbench.problems.hashtags import UserTagProblem
@@ -36,6 +37,7 @@ class Finding:
 
 @singledispatch
 def findings(experiment: Experiment[Any]) -> list[Finding]:
+    """Of a split that was made with repeats=keep, since a run's own has no copies left to find."""
     raise NotImplementedError(type(experiment))
 
 
@@ -43,38 +45,32 @@ def findings(experiment: Experiment[Any]) -> list[Finding]:
 def _attributes(experiment: AttributeExperiment) -> list[Finding]:
     network, ids = experiment.folds[0][0].network, experiment.names.users
     posts, scored = network.posts, np.concatenate([queries for _, queries in experiment.folds])
-    text, image = _codes(_plain(posts.text)), _codes(posts.image)
-    owned = [set[tuple[int, int]]() for _ in ids]
-    for user, *own in zip(posts.user.tolist(), text.tolist(), image.tolist(), strict=True):
-        owned[user] |= {(own[0], own[1])} - {(-1, -1)}
-    accounts = _codes(np.array([frozenset(own) or "" for own in owned], object))
+    is_empty = no_input(user_inputs(network, scored))
 
-    def repeated(codes: Ints, owner: Ints, what: tuple[str, str]) -> Finding:
-        found = np.zeros(len(codes), bool)
+    def repeated(check: str, what: str, groups: Ints, owner: Ints, among: Bools) -> Finding:
+        found = np.zeros(len(groups), bool)
         for problem, queries in experiment.folds:
-            found |= np.isin(owner, queries) & np.isin(codes, codes[np.isin(owner, problem.train)])
-        return _finding(*what, found, ids[owner], np.isin(owner, scored) & (codes >= 0))
+            found |= np.isin(owner, queries) & is_among(groups, groups[np.isin(owner, problem.train)])
+        return _finding(check, what, found, ids[owner], np.isin(owner, scored) & among)
 
-    names = _Phrases(experiment.classes)
+    names, everyone = _Phrases(experiment.classes), np.arange(len(ids))
     said = [names.within("\n".join([network.names[user], *network.texts[user]])) for user in scored]
-    degree = (network.follows.sum(axis=0) + network.follows.sum(axis=1))[scored]
-    is_empty = (accounts[scored] < 0) & (degree == 0) & (network.names[scored] == "")
+    users, texts, images = user_copies(posts, network.follows), text_copies(posts.text), text_codes(posts.image)
     return [
-        repeated(
-            accounts, np.arange(len(ids)), ("users", "test users have just the posts of a training user")
-        ),
-        repeated(text, posts.user, ("texts", "texts of test users are also a training user's")),
-        repeated(image, posts.user, ("images", "images of test users are also a training user's")),
+        repeated("users", "test users are copies of a training user", users, everyone, everyone >= 0),
+        repeated("texts", "texts of test users are copies of a training user's", texts, posts.user, posts.text != ""),
+        repeated("images", "images of test users are also a training user's", images, posts.user, posts.image != ""),
         Finding("order", 0, 0, "users are split, and not times", ()),
         *_named_classes(said, experiment.classes, experiment.truth, "test users", ids[scored]),
-        _finding("no input", "test users have no text, image, name or follow", is_empty, ids[scored]),
+        _finding("no input", "test users have no text, image, item, name or follow", is_empty, ids[scored]),
     ]
 
 
 @findings.register
 def _interests(experiment: ClusterExperiment) -> list[Finding]:
     test, ids = experiment.queries, experiment.rows.ids["post_id"]
-    empty = _finding("no input", "posts to cluster have no text", test.text == "", ids)
+    is_empty = no_input(interest_inputs(experiment.problem.train, test), ("text",))
+    empty = _finding("no input", "posts to cluster have no text", is_empty, ids)
     if not isinstance(experiment, InterestExperiment):
         return [Finding("split", 0, 0, "without categories, nothing is held out", ()), empty]
     said = list(map(_Phrases(experiment.classes).within, test.text))
@@ -85,21 +81,18 @@ def _interests(experiment: ClusterExperiment) -> list[Finding]:
 @findings.register
 def _hashtags(experiment: HashtagExperiment) -> list[Finding]:
     train, test, (ids,) = experiment.problem.train, experiment.queries, experiment.rows.ids.values()
+    is_empty = no_input(hashtag_inputs(experiment.problem, test))
     if isinstance(experiment.problem, UserTagProblem):
-        is_seen = np.isin(test.user, train.user)
-        is_alone = ~is_seen & (np.diff(experiment.problem.follows.indptr)[test.user] == 0)
         return [
-            _finding("users", "test users are in training too", is_seen, ids),
-            Finding("posts", 0, 0, "no test post is given; to check their order, audit the task hashtag", ()),
-            _finding("no input", "test users have no training post and follow nobody", is_alone, ids),
+            _finding("users", "test users are in training too", np.isin(test.user, train.user), ids),
+            Finding("posts", 0, 0, "no test post is given; to check them, audit the task hashtag", ()),
+            _finding("no input", "test users have no training post and follow nobody", is_empty, ids),
         ]
     tags = np.array(experiment.problem.tags, object)
     query, tag = experiment.truth[:, : len(tags)].nonzero()
     plain, says = _plain(test.text), np.zeros(len(test), bool)
     for own, name in zip(query, _plain(tags)[tag], strict=True):
         says[own] |= name in plain[own] and bool(_Phrases([name]).within(plain[own]))
-    known = _is_among(test.user, train.user) | _is_among(test.item, train.item)
-    is_empty = (test.text == "") & (test.image == "") & (test.video == "") & ~test.given.astype(bool) & ~known
     return [
         *_across_posts(experiment, train, test),
         _finding("answers", "test texts have one of their tags as a plain word", says, ids, test.text != ""),
@@ -113,23 +106,23 @@ def _hashtags(experiment: HashtagExperiment) -> list[Finding]:
 def _topics(experiment: TopicExperiment) -> list[Finding]:
     problem, test, names = experiment.problem, experiment.queries, experiment.names
     train, width, users = problem.impressions, len(names.items), names.users[test.user]
-    titles = _codes(_plain(problem.knowledge.titles))
+    titles = text_codes(_plain(problem.knowledge.titles))
     in_history = np.isin(
         test.impression * width + test.item, test.histories.owners * width + test.histories.values
     )
-    has_input = np.diff(problem.knowledge.followed.indptr) > 0
-    has_input[test.user[np.diff(test.histories.offsets)[test.impression] > 0]] = True
     asked = np.unique(test.user)
+    is_empty = ~np.isin(asked, test.user[~no_input(click_inputs(problem, test))])
     pairs = np.isin(test.user * width + test.item, train.user * width + train.item)
+    is_shown = is_among(titles[test.item], titles[train.item])
     return [
         _finding("users", "test users are in training too", np.isin(asked, train.user), names.users[asked]),
         _finding("users", "test candidates were shown to the same user in training", pairs, users),
-        _repeated(
+        _finding(
             "texts",
             "test candidates have a title shown in training",
-            titles[test.item],
-            titles[train.item],
+            is_shown,
             names.items[test.item],
+            titles[test.item] >= 0,
         ),
         Finding("images", 0, 0, "the task reads no images", ()),
         _later(train.time, test.time, names.users[train.user]),
@@ -137,12 +130,7 @@ def _topics(experiment: TopicExperiment) -> list[Finding]:
             "answers", "clicked test candidates are in their own history", in_history, users, experiment.truth
         ),
         _finding("answers", "unclicked ones are, for comparison", in_history, users, ~experiment.truth),
-        _finding(
-            "no input",
-            "test users have no history and follow no topic",
-            ~has_input[asked],
-            names.users[asked],
-        ),
+        _finding("no input", "test users have no history and follow no topic", is_empty, names.users[asked]),
     ]
 
 
@@ -150,14 +138,14 @@ def _across_posts(experiment: Experiment[Any], train: Posts, test: Posts) -> lis
     (ids,), names = experiment.rows.ids.values(), experiment.names
     asked = np.unique(test.user[test.user >= 0])
 
-    def shared(check: str, of_test: Texts, of_train: Texts) -> Finding:
-        codes = np.split(_codes(np.concatenate([of_test, of_train])), [len(of_test)])
-        return _repeated(check, f"test {check} are also a training post's", codes[0], codes[1], ids)
+    def copied(check: str, find: Callable[[Texts], Ints], of_test: Texts, of_train: Texts) -> Finding:
+        found = is_among(*np.split(find(np.concatenate([of_test, of_train])), [len(of_test)]))
+        return _finding(check, f"test {check} are copies of a training post's", found, ids, of_test != "")
 
     return [
         _finding("users", "test users are in training too", np.isin(asked, train.user), names.users[asked]),
-        shared("texts", _plain(test.text), _plain(train.text)),
-        shared("images", test.image, train.image),
+        copied("texts", text_copies, test.text, train.text),
+        copied("images", text_codes, test.image, train.image),
         _later(train.time, test.time, names.trained),
     ]
 
@@ -180,10 +168,6 @@ def _later(train: Floats, test: Floats, ids: Texts) -> Finding:
     return _finding("order", "training rows are later than the first test row", train > first, ids, timed)
 
 
-def _repeated(check: str, what: str, test: Ints, train: Ints, ids: Texts) -> Finding:
-    return _finding(check, what, np.isin(test, train), ids, test >= 0)
-
-
 def _finding(check: str, what: str, found: Bools, ids: Texts, among: Bools | None = None) -> Finding:
     among = np.ones(len(found), bool) if among is None else among
     examples = tuple(sorted(set(ids[found & among]))[:_EXAMPLES])
@@ -191,17 +175,8 @@ def _finding(check: str, what: str, found: Bools, ids: Texts, among: Bools | Non
     return Finding(check, int((found & among).sum()), int(among.sum()), what, examples)
 
 
-def _is_among(asked: Ints, known: Ints) -> Bools:
-    return (asked >= 0) & np.isin(asked, known)
-
-
 def _plain(texts: Texts) -> Texts:
     return np.array([" ".join(normalise(text).split()) for text in texts], object)
-
-
-def _codes(values: Texts) -> Ints:
-    """Equal values get one number, and "" gets -1."""
-    return np.where(values == "", -1, pd.factorize(values)[0])
 
 
 class _Phrases:

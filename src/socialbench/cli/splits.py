@@ -47,6 +47,7 @@ def audit(
         for own in found.findings
     ]
     table(rows, ("check", "found", "share", "what", "such as"), right=[1, 2])
+    views.print_counts(found.counts)
     if control := found.control:
         say(
             f"Shuffled-label control: {control.method} has {control.metric} {number(control.score)} "

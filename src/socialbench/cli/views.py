@@ -67,9 +67,7 @@ def print_record(record: Record, as_json: bool) -> None:
         ),
     ]
     say("; ".join(facts) + (". Reused from an earlier run." if record.cached else "."))
-    for name, rows_that in _COUNTED.items():
-        if counts.get(name):
-            say(f"{rows_that}: {counts[name]:,}.")
+    print_counts(counts)
     if record.budget:
         _print_tuning(record)
     if record.models:
@@ -93,6 +91,12 @@ def print_record(record: Record, as_json: bool) -> None:
     say(f"Predictions: {record.predictions}")
     for name, path in record.reports.items():
         say(f"{name.capitalize()}: {path}")
+
+
+def print_counts(counts: Mapping[str, int]) -> None:
+    for name, meaning in _COUNTED.items():
+        if counts.get(name):
+            say(f"{meaning}: {counts[name]:,}.")
 
 
 def _print_tuning(record: Record) -> None:

@@ -25,7 +25,7 @@ _LEAST_FOLLOWS = 10
 
 def post_copies(posts: Posts) -> Ints:
     """Posts with copied text, with the same image or video, or that are one row given twice."""
-    return _groups(text_copies(posts.text), *map(_codes, (posts.image, posts.video)), _same_rows(posts))
+    return _groups(text_copies(posts.text), *map(text_codes, (posts.image, posts.video)), _same_rows(posts))
 
 
 def text_copies(texts: Texts) -> Ints:
@@ -35,7 +35,7 @@ def text_copies(texts: Texts) -> Ints:
 def user_copies(posts: Posts, follows: Sparse) -> Ints:
     """Accounts that were crawled twice: they share much of their posts, or follow just the same users."""
     users, (copied, wording, words) = follows.shape[0], _compared(posts.text)
-    media = _codes(np.where(posts.image != "", posts.image, posts.video))
+    media = text_codes(np.where(posts.image != "", posts.image, posts.video))
     content = _groups(copied, media)
     is_telling = (content >= 0) | (words >= LEAST_WORDS) | (media >= 0)
     # A post without a copy counts towards its user's size, and is shared with nobody.
@@ -83,7 +83,7 @@ def _compared(texts: Texts) -> tuple[Ints, Ints, Floats]:
 def _same_rows(posts: Posts) -> Ints:
     """However short its text, a post is known by its user and item, or by its user, time and text."""
     is_known = (posts.user >= 0) & ((posts.item >= 0) | (~np.isnan(posts.time) & (posts.text != "")))
-    media = _codes(posts.image), _codes(posts.video)
+    media = text_codes(posts.image), text_codes(posts.video)
     return np.where(is_known, _equal_values(posts.user, posts.item, posts.time, posts.text, *media), -1)
 
 
@@ -112,7 +112,8 @@ def _is_rare(codes: Ints) -> Bools:
     return np.asarray(np.bincount(codes)[codes] <= _FEW_USERS)
 
 
-def _codes(keys: Texts) -> Ints:
+def text_codes(keys: Texts) -> Ints:
+    """Equal values get one number, and "" gets -1."""
     return np.where(keys == "", -1, pd.factorize(keys)[0])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from socialbench.arrays import Bools, Ints, Texts
+from socialbench.arrays import Bools, Ints, Texts, is_among
 from socialbench.problems.attributes import Network
 from socialbench.problems.hashtags import HashtagProblem
 from socialbench.problems.posts import Posts
@@ -28,7 +28,7 @@ def user_inputs(network: Network, users: Ints) -> dict[str, Bools]:
 
 
 def interest_inputs(train: Posts, queries: Posts) -> dict[str, Bools]:
-    return {"text": _is_written(queries.text), "users": _is_among(queries.user, train.user)}
+    return {"text": _is_written(queries.text), "users": is_among(queries.user, train.user)}
 
 
 def hashtag_inputs(problem: HashtagProblem, queries: Posts) -> dict[str, Bools]:
@@ -36,8 +36,8 @@ def hashtag_inputs(problem: HashtagProblem, queries: Posts) -> dict[str, Bools]:
     return interest_inputs(problem.train, queries) | {
         "images": queries.image != "",
         "videos": queries.video != "",
-        "items": _is_among(queries.item, problem.train.item),
-        "follows": _is_among(queries.user, problem.follows.nonzero()[0].astype(np.int64)),
+        "items": is_among(queries.item, problem.train.item),
+        "follows": is_among(queries.user, problem.follows.nonzero()[0].astype(np.int64)),
         "given tags": queries.given.astype(bool),
     }
 
@@ -52,7 +52,3 @@ def click_inputs(problem: TopicProblem, queries: Candidates) -> dict[str, Bools]
 
 def _is_written(texts: Texts) -> Bools:
     return np.fromiter((bool(text) and not text.isspace() for text in texts), bool, len(texts))
-
-
-def _is_among(asked: Ints, known: Ints) -> Bools:
-    return (asked >= 0) & np.isin(asked, known)

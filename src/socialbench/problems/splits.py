@@ -5,7 +5,7 @@ from typing import Generic, Literal, TypeVar
 
 import numpy as np
 
-from socialbench.arrays import Bools, Floats, Ints, shuffled
+from socialbench.arrays import Bools, Floats, Ints, is_among, shuffled
 from socialbench.method import ProblemT, QueriesT
 
 AnswersT = TypeVar("AnswersT")
@@ -91,7 +91,7 @@ def first_copies(copies: Ints) -> Ints:
 
 def without_copies(held: Ints, kept: Ints, copies: Ints) -> Ints:
     """The `held` positions that have no copy among the `kept` ones."""
-    return held[(copies[held] < 0) | ~np.isin(copies[held], copies[kept])]
+    return held[~is_among(copies[held], copies[kept])]
 
 
 def others(count: int, *parts: Ints) -> Ints:
