@@ -66,19 +66,24 @@ def atomic_write(path: Path) -> Iterator[Path]:
 def new_folder(path: Path) -> Iterator[Path]:
     """The same for a folder, which may not replace anything."""
     target = path.resolve()
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise InputError(f"{path} exists already. Name a new or empty folder.")
+    _check_vacant(path)
     if target == Path.cwd():
         raise InputError("the output can't be the current folder. Name a new one.")
     scratch = target.with_name(scratch_name(uuid.uuid4().hex))
     scratch.mkdir(parents=True)
     try:
         yield scratch
+        _check_vacant(path)
         if target.exists():
             target.rmdir()
         scratch.rename(target)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _check_vacant(path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{path} exists already. Name a new or empty folder.")
 
 
 @contextmanager

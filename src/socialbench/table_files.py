@@ -29,9 +29,13 @@ def check_table_path(path: Path) -> None:
 
 
 def save_table(frame: pd.DataFrame, path: Path) -> None:
+    with atomic_write(path) as scratch:
+        write_table(frame, path.suffix, scratch)
+
+
+def write_table(frame: pd.DataFrame, ending: str, path: Path) -> None:
     table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
-    with atomic_write(path.resolve()) as scratch:
-        _WRITERS[path.suffix.lower()](table, scratch)
+    _WRITERS[ending.lower()](table, path)
 
 
 def _rows(table: Any) -> Iterator[dict[str, Any]]:

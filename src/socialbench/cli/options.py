@@ -25,6 +25,9 @@ Encoding = Annotated[
 ]
 Results = Annotated[Path, typer.Option(metavar="DIR", help="The folder of records and predictions.")]
 Force = Annotated[bool, typer.Option("--force", help="Run again, even if a stored run could be reused.")]
+Overwrite = Annotated[
+    bool, typer.Option("--force", help="Replace the output file, even if it holds work of your own.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

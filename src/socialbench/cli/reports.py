@@ -10,12 +10,13 @@ import typer
 
 import socialbench
 from socialbench.cli import views
-from socialbench.cli.options import Dataset, Encoding, Json, Protocol, Results, Task, pairs
+from socialbench.cli.options import Dataset, Encoding, Json, Overwrite, Protocol, Results, Task, pairs
 from socialbench.cli.terminal import print_json, say, table
 from socialbench.display import UNVERIFIED, interval, number
 from socialbench.errors import InputError, unknown_name
+from socialbench.overwriting import check_output, write_output
 from socialbench.reporting.grids import grids
-from socialbench.storage import DEFAULT_RESULTS, atomic_write
+from socialbench.storage import DEFAULT_RESULTS
 
 if TYPE_CHECKING:
     from socialbench.reporting.claims import Evidence
@@ -45,6 +46,7 @@ def leaderboard(
         typer.Option("--format", metavar="|".join(_FORMATS), help="Default: table, or by the file's ending."),
     ] = None,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write here instead of stdout.")] = None,
+    force: Overwrite = False,
 ) -> None:
     """Rank the stored runs, with intervals and ties."""
     style = style or (_BY_ENDING.get(output.suffix.lower(), "csv") if output else "table")
@@ -52,6 +54,8 @@ def leaderboard(
         raise unknown_name("format", style, _FORMATS)
     if output and style == "table":
         raise InputError("a table is for the terminal. Write a file with --format csv, md, latex or html.")
+    if output:
+        check_output(output, "leaderboard", force)
     boards = socialbench.leaderboard(results, with_reference=with_reference, task=task, dataset=dataset)
     if style == "table":
         views.print_boards(boards, metrics or ())
@@ -64,7 +68,11 @@ def leaderboard(
         "latex": socialbench.leaderboard_latex,
         "html": socialbench.leaderboard_html,
     }
-    _write(writers[style](boards, metrics or ()), output)
+    text = writers[style](boards, metrics or ())
+    if output:
+        write_output(output, "leaderboard", lambda scratch: scratch.write_bytes(text.encode()), force)
+    else:
+        sys.stdout.write(text)
 
 
 def compare(
@@ -128,21 +136,3 @@ def _evidence_row(own: "Evidence") -> tuple[str, str, str]:
         f"{own.metric} {own.difference:+.4f}, {interval(own.interval)}" if own.interval else own.why_not
     )
     return board, own.answer, measured
-
-
-def _write(text: str, path: Path | None) -> None:
-    # Imported here because it loads pandas.
-    from socialbench.corpus.schema import table_named
-
-    if path is None:
-        sys.stdout.write(text)
-    elif path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file.")
-    elif path.is_file() and table_named(path.stem):
-        raise InputError(f"{path} is a table of a corpus. Name another file.")
-    elif path.exists() and not path.is_file():
-        # A device or pipe, such as /dev/stdout, must be written to and not replaced.
-        path.write_text(text, encoding="utf-8", newline="")
-    else:
-        with atomic_write(path.resolve()) as scratch:
-            scratch.write_text(text, encoding="utf-8", newline="")

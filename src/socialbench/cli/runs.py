@@ -15,6 +15,7 @@ from socialbench.cli.options import (
     Force,
     Json,
     Method,
+    Overwrite,
     Protocol,
     Results,
     Seed,
@@ -72,12 +73,13 @@ def predict(
     protocol: Protocol = None,
     seed: Seed = 0,
     encoding: Encoding = None,
+    force: Overwrite = False,
 ) -> None:
     """Fit on the labelled rows, and answer for the rest."""
     check_names(task, method)
     changes = {"settings": pairs(settings, "--set"), "protocol": pairs(protocol, "--protocol")}
     with redirect_stdout(sys.stderr):
         answers = socialbench.predict(
-            task, method, dataset, output=output, **changes, seed=seed, encoding=encoding
+            task, method, dataset, output=output, **changes, seed=seed, encoding=encoding, force=force
         )
     say(f"{output} has the predictions for {len(answers):,} rows.")

@@ -1,22 +1,23 @@
 """Fitting on the labelled rows, and answering for the rest."""
 
 import logging
+from functools import partial
 from os import PathLike
+from os.path import realpath
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from socialbench.corpus.folder import read_table
-from socialbench.corpus.headings import Headings
 from socialbench.corpus.schema import table_named
 from socialbench.data.loading import DatasetLike, load_dataset
 from socialbench.display import SIMULATED
 from socialbench.errors import InputError
+from socialbench.overwriting import check_output, write_output
 from socialbench.running.entrants import MethodLike, Options
 from socialbench.running.plan import Plan
 from socialbench.running.setup import Setup
-from socialbench.table_files import check_table_path, save_table
+from socialbench.table_files import check_table_path, write_table
 
 log = logging.getLogger(__name__)
 
@@ -31,23 +32,23 @@ def predict(
     protocol: Options | None = None,
     seed: int = 0,
     encoding: str | None = None,
+    force: bool = False,
 ) -> pd.DataFrame:
-    """One row for each unlabelled user, post or candidate, in the corpus's order. `output` also gets them."""
+    """One row for each unlabelled user, post or candidate, in the corpus's order. `output` also gets them.
+
+    Without `force`, an existing `output` is replaced only if it is an earlier one, unchanged.
+    """
     plan = Plan.make(task, method, settings or {}, protocol or {}, seed)
-    if output:
-        check_table_path(Path(output))
+    path = Path(output) if output else None
+    if path:
+        check_table_path(path)
     setup = Setup(task, load_dataset(dataset, encoding), plan.protocol)
     if "evaluate" in setup.changed:
         raise InputError("evaluate does not apply to predictions: every labelled row is trained on.")
-    if output and table_named(Path(output).stem) and _is_in(Path(output), setup.corpus.media):
-        raise InputError(f"{output} would be, or replace, a table of the dataset. Give it another name.")
-    if (
-        output
-        and Path(output).is_file()
-        and Path(output).stat().st_size
-        and not _has_predictions(Path(output))
-    ):
-        raise InputError(f"{output} exists, and holds something other than predictions. Name another file.")
+    if path:
+        if _is_table_of(path, setup.corpus.media):
+            raise InputError(f"{path} would be, or replace, a table of the dataset. Give it another name.")
+        check_output(path, "predictions", force)
     with plan.training() as trainer:
         request = setup.task.ask(setup.corpus)
         plan.require(request.inputs, setup.corpus.name)
@@ -55,20 +56,13 @@ def predict(
     frame = frame.iloc[np.argsort(request.position, kind="stable")].reset_index(drop=True)
     if setup.corpus.simulated:
         log.warning("%s is %s.", setup.corpus.name, SIMULATED)
-    if output:
-        save_table(frame, Path(output))
+    if path:
+        write_output(path, "predictions", partial(write_table, frame, path.suffix), force)
     return frame
 
 
-def _has_predictions(path: Path) -> bool:
-    marks = Headings({"scores": "text", "score": "text"}, prefixes=("score:", "weight:"))
-    try:
-        names = set(map(str, read_table(path, marks, "utf-8")[0].columns))
-    except InputError:
-        return False
-    whole = [{"tags", "scores"}, {"impression_id", "user_id", "item_id", "score"}]
-    return any(names >= own for own in whole) or any(name.startswith(marks.prefixes) for name in names)
-
-
-def _is_in(file: Path, folder: object) -> bool:
-    return isinstance(folder, Path) and folder.resolve() in (file.resolve().parent, file.parent.resolve())
+def _is_table_of(file: Path, folder: object) -> bool:
+    return isinstance(folder, Path) and any(
+        table_named(path.stem) and path.parent.resolve() == folder.resolve()
+        for path in (file, Path(realpath(file)))
+    )

@@ -1,16 +1,21 @@
 """Where a run is stored in a results folder, and storing it there."""
 
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from socialbench.digests import digest_code, digest_json
+from socialbench.digests import digest_bytes, digest_code, digest_file, digest_json
+from socialbench.errors import InputError
 from socialbench.evaluation.experiment import RULES, Evaluation, Experiment
-from socialbench.records import Changed, Digests, Record, save_record
-from socialbench.running.outputs import save_predictions, save_report
+from socialbench.overwriting import is_replaceable, set_aside, write_sparing
+from socialbench.records import Changed, Digests, Record, load_record, save_record
+from socialbench.running.outputs import is_parquet, predictions_bytes, report_bytes, save_report
 from socialbench.running.setup import Setup
+from socialbench.storage import atomic_write
 
 _RUNNER = "socialbench.running.runner"
 
@@ -52,10 +57,7 @@ class Slot:
     def save(self, experiment: Experiment[Any], evaluation: Evaluation, **fields: Any) -> Record:
         """`fields` are those of the record that tell how the predictions were made."""
         corpus = self.setup.corpus
-        predictions = save_predictions(evaluation.predictions, corpus.simulated, self.predictions_path)
-        paths = {name: self.record_path.with_suffix(f".{name}.csv") for name in evaluation.reports}
-        for name, path in paths.items():
-            save_report(evaluation.reports[name], path)
+        predictions = predictions_bytes(evaluation.predictions, corpus.simulated)
         record = Record(
             task=self.setup.entry.name,
             dataset=corpus.name,
@@ -72,16 +74,59 @@ class Slot:
             undefined=evaluation.undefined,
             intervals=evaluation.intervals,
             predictions=str(self.predictions_path),
-            reports={name: str(path) for name, path in paths.items()},
             created=datetime.now(UTC).isoformat(timespec="milliseconds"),
-            digests=Digests(**self.digests, split=experiment.split_digest, predictions=predictions),
+            digests=Digests(
+                **self.digests, split=experiment.split_digest, predictions=digest_bytes(predictions)
+            ),
             aggregates=evaluation.aggregates,
             replicates=evaluation.replicates,
             **fields,
         )
+        reports = {name: report_bytes(report) for name, report in evaluation.reports.items()}
+        return self._store(record, predictions, reports)
+
+    def receive(self, files: Mapping[str, bytes]) -> None:
+        """Store a run that another machine made, from its files by name."""
+        record = Record.model_validate_json(files[self.record_path.name])
+        reports = {name: files[file] for name, file in record.reports.items()}
+        self._store(record, files[self.predictions_path.name], reports)
+
+    def save_failure(self, text: str) -> None:
+        self.clear_failure()
+        content = text.encode(errors="backslashreplace")
+        # The cause may be that the disk is full.
+        with suppress(OSError):
+            write_sparing(self.failure_path, "failure", lambda scratch: scratch.write_bytes(content))
+
+    def clear_failure(self) -> None:
+        with suppress(OSError):
+            if is_replaceable(self.failure_path, "failure"):
+                self.failure_path.unlink()
+            else:
+                set_aside(self.failure_path)
+
+    def _store(self, record: Record, predictions: bytes, reports: Mapping[str, bytes]) -> Record:
+        if self._has_edited_predictions():
+            set_aside(self.predictions_path)
+        with atomic_write(self.predictions_path) as scratch:
+            scratch.write_bytes(predictions)
+        paths = {
+            name: str(save_report(content, self.record_path.with_suffix(f".{name}.csv")))
+            for name, content in reports.items()
+        }
+        # The record comes last, since it says that the others are there.
+        record = record.model_copy(update={"reports": paths})
         save_record(record, self.record_path)
-        self.failure_path.unlink(missing_ok=True)
+        self.clear_failure()
         return record
+
+    def _has_edited_predictions(self) -> bool:
+        """A file that no longer opens is damaged, and not worth keeping."""
+        try:
+            stored = load_record(self.record_path).digests.predictions
+            return digest_file(self.predictions_path) != stored and is_parquet(self.predictions_path)
+        except (InputError, OSError):
+            return False
 
 
 def _in_a_file_name(name: str) -> str:
