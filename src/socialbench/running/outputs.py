@@ -1,6 +1,5 @@
 """The files that a run stores beside its record."""
 
-import io
 import logging
 from contextlib import suppress
 from pathlib import Path
@@ -17,11 +16,10 @@ log = logging.getLogger(__name__)
 PREDICTIONS_FORMAT = 1
 
 
-def predictions_bytes(predictions: pd.DataFrame, simulated: bool) -> bytes:
+def write_predictions(predictions: pd.DataFrame, simulated: bool, path: Path) -> None:
     marks = {"socialbench.format": str(PREDICTIONS_FORMAT), "socialbench.simulated": str(simulated).lower()}
     table = pa.Table.from_pandas(predictions, preserve_index=False).replace_schema_metadata(marks)
-    pq.write_table(table, content := io.BytesIO())
-    return content.getvalue()
+    pq.write_table(table, path)
 
 
 def is_parquet(path: Path) -> bool:

@@ -5,15 +5,16 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from socialbench.digests import digest_bytes, digest_code, digest_file, digest_json
+from socialbench.digests import digest_code, digest_file, digest_json
 from socialbench.errors import InputError
 from socialbench.evaluation.experiment import RULES, Evaluation, Experiment
-from socialbench.overwriting import is_replaceable, set_aside, write_sparing
+from socialbench.overwriting import Writer, is_replaceable, set_aside, write_sparing
 from socialbench.records import Changed, Digests, Record, load_record, save_record
-from socialbench.running.outputs import is_parquet, predictions_bytes, report_bytes, save_report
+from socialbench.running.outputs import is_parquet, report_bytes, save_report, write_predictions
 from socialbench.running.setup import Setup
 from socialbench.storage import atomic_write
 
@@ -57,7 +58,9 @@ class Slot:
     def save(self, experiment: Experiment[Any], evaluation: Evaluation, **fields: Any) -> Record:
         """`fields` are those of the record that tell how the predictions were made."""
         corpus = self.setup.corpus
-        predictions = predictions_bytes(evaluation.predictions, corpus.simulated)
+        predictions = self._save_predictions(
+            partial(write_predictions, evaluation.predictions, corpus.simulated)
+        )
         record = Record(
             task=self.setup.entry.name,
             dataset=corpus.name,
@@ -75,21 +78,20 @@ class Slot:
             intervals=evaluation.intervals,
             predictions=str(self.predictions_path),
             created=datetime.now(UTC).isoformat(timespec="milliseconds"),
-            digests=Digests(
-                **self.digests, split=experiment.split_digest, predictions=digest_bytes(predictions)
-            ),
+            digests=Digests(**self.digests, split=experiment.split_digest, predictions=predictions),
             aggregates=evaluation.aggregates,
             replicates=evaluation.replicates,
             **fields,
         )
         reports = {name: report_bytes(report) for name, report in evaluation.reports.items()}
-        return self._store(record, predictions, reports)
+        return self._save_record(record, reports)
 
     def receive(self, files: Mapping[str, bytes]) -> None:
         """Store a run that another machine made, from its files by name."""
         record = Record.model_validate_json(files[self.record_path.name])
         reports = {name: files[file] for name, file in record.reports.items()}
-        self._store(record, files[self.predictions_path.name], reports)
+        self._save_predictions(lambda scratch: scratch.write_bytes(files[self.predictions_path.name]))
+        self._save_record(record, reports)
 
     def save_failure(self, text: str) -> None:
         self.clear_failure()
@@ -105,11 +107,15 @@ class Slot:
             else:
                 set_aside(self.failure_path)
 
-    def _store(self, record: Record, predictions: bytes, reports: Mapping[str, bytes]) -> Record:
-        if self._has_edited_predictions():
-            set_aside(self.predictions_path)
+    def _save_predictions(self, write: Writer) -> str:
+        """Returns the file's digest."""
         with atomic_write(self.predictions_path) as scratch:
-            scratch.write_bytes(predictions)
+            write(scratch)
+            if self._has_edited_predictions():
+                set_aside(self.predictions_path)
+            return digest_file(scratch)
+
+    def _save_record(self, record: Record, reports: Mapping[str, bytes]) -> Record:
         paths = {
             name: str(save_report(content, self.record_path.with_suffix(f".{name}.csv")))
             for name, content in reports.items()
