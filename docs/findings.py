@@ -9,15 +9,24 @@ from writers.verdicts import verdicts
 
 import socialbench
 from socialbench import registry
+from socialbench.evaluation.rules import RULES
 
 _NOTICE = "<!-- Written by docs/findings.py from results/reference. Edit docs/writers, and run it. -->"
+_EARLIER = """\
+These findings rest on runs under [rules 1](evaluation.md#versions-of-the-rules), with today's intervals and
+tests. [Scores](scores.md) also has the runs under today's rules, which do not cover every method."""
 
 
 def pages() -> dict[str, str]:
     every = socialbench.leaderboard(registry.reference_folder())
     tested = [own for own in every if not own.first.simulated and own.first.protocol["evaluate"] == "test"]
     usual = [own for own in tested if not own.first.changed.protocol]
-    findings = ["# Findings", *choosing(usual), *verdicts(usual), *coverage(usual)]
+    # Methods are compared only within a board, so each dataset is told of by its fullest one.
+    by_size = sorted(usual, key=lambda board: (len(board.rows), board.first.rules))
+    fullest = {(board.first.task, board.first.dataset): board for board in by_size}
+    whole = [board for board in usual if board in fullest.values()]
+    earlier = [_EARLIER] * any(board.first.rules < RULES for board in whole)
+    findings = ["# Findings", *earlier, *choosing(whole), *verdicts(whole), *coverage(whole)]
     return {
         name: "\n\n".join([_NOTICE, *blocks]) + "\n"
         for name, blocks in (("findings.md", findings), ("scores.md", scores(tested)))

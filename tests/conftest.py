@@ -12,6 +12,7 @@ from socialbench.data import download
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         if "SOCIALBENCH_CACHE" not in os.environ:
             patch.setenv("SOCIALBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield

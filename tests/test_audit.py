@@ -22,11 +22,21 @@ def test_faults_among_users():
     users = pd.DataFrame(
         {"user_id": [*"abcdwxyz"], "gender": ["女", "male"] * 4, "split": ["train"] * 4 + ["test"] * 4}
     )
-    texts = ["one two", "three", "four", "five", "ONE  two", "a male here", "three", "我是女生 female"]
+    first, second = "one two three four five", "six seven eight nine ten"
+    texts = [
+        first,
+        second,
+        "four",
+        "five",
+        first.upper(),
+        "a male here",
+        f"RT @b: {second}",
+        "我是女生 female",
+    ]
     posts = pd.DataFrame({"user_id": [*"abcdwxyy"], "text": texts, "image": ["p", *[""] * 4, "q", "", ""]})
     posts.loc[4, "image"] = "q"
     assert counts("gender", Corpus(users=users, posts=posts, media={"p": b"same", "q": b"same"})) == {
-        "users": [(1, 3)], "texts": [(2, 4)], "images": [(2, 2)], "order": [(0, 0)],
+        "users": [(3, 4)], "texts": [(2, 4)], "images": [(2, 2)], "order": [(0, 0)],
         "answers": [(2, 4), (0, 4)], "no input": [(1, 4)],
     }  # fmt: skip
 
@@ -34,8 +44,9 @@ def test_faults_among_users():
 def test_faults_among_posts():
     posts = pd.DataFrame(
         [
-            ("a", "rain on #wet", 1, "train"), ("b", "sun #dry", 9, "train"), ("b", "cats #cat", 2, "train"),
-            ("a", "Rain on #dry", 5, "test"), ("c", "my cat #cat", 6, "test"), ("c", "cats! #cat", 6, "test"),
+            ("a", "rain on the way home #wet", 1, "train"), ("b", "sun #dry", 9, "train"),
+            ("b", "cats #cat", 2, "train"), ("a", "Rain on the way home! #dry", 5, "test"),
+            ("c", "my cat #cat", 6, "test"), ("c", "cats #cat", 6, "test"),
             ("d", "#wet", 7, "test"),
         ],
         columns=["user_id", "text", "time", "split"],

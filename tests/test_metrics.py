@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from scipy.sparse import csr_array
 from sklearn import metrics
 
@@ -13,7 +14,9 @@ from socialbench import Corpus
 from socialbench.evaluation import clustering
 from socialbench.evaluation.classification import Table, classification, rarer_class
 from socialbench.evaluation.interests import Clusters
-from socialbench.evaluation.ranking import best_columns, coverage, ranking
+from socialbench.evaluation.probabilities import probability_metrics
+from socialbench.evaluation.ranking import coverage, ranking
+from socialbench.evaluation.ties import best_columns
 from socialbench.evaluation.topics import ClickScores, best_threshold, impression_aucs
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -112,7 +115,9 @@ def test_clusters_are_named_from_training_posts_and_users_are_compared_by_their_
     train, test = (
         np.eye(2)[part.text.astype(int)] for part in (experiment.problem.train, experiment.queries)
     )
-    found = experiment.evaluate(Clusters(train, test, [["@someone", "tea"], ["https://example.org/x"]]))
+    found = experiment.evaluate(
+        Clusters(train, test, [["@someone", "tea"], ["https://example.org/x"]], np.zeros(len(test), bool))
+    )
     assert dict(zip(found.predictions.post_id, found.predictions.predicted, strict=True)) == dict(
         zip("efgh", "xxxy", strict=True)
     )
@@ -151,9 +156,9 @@ def test_ranking_metrics_on_a_worked_example():
 def test_wide_rows_rank_as_a_full_sort_does_whatever_their_ties(levels):
     scores = np.random.RandomState(0).randint(levels, size=(6, 9000)).astype(float)
     scores[0] = 0
-    order = best_columns(scores[:1], 9000)[0]
-    expected = order[np.argsort(-scores[:, order], axis=1, kind="stable")[:, :10]]
-    assert np.array_equal(best_columns(scores, 10), expected)
+    order = best_columns(np.zeros_like(scores), 9000)
+    ranks = np.argsort(-np.take_along_axis(scores, order, axis=1), axis=1, kind="stable")[:, :10]
+    assert np.array_equal(best_columns(scores, 10), np.take_along_axis(order, ranks, axis=1))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -175,16 +180,32 @@ def test_ranking_equals_scikit_learn_on_a_resample(seed):
         assert found[f"f1@{k}"][0] == pytest.approx(2 * precision * recall / (precision + recall))
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_best_columns_is_a_full_sort_with_one_fixed_order_for_ties(seed):
-    scores = np.random.RandomState(seed).randint(4, size=(8, 30)).astype(float)
-    tie_rank = np.argsort(best_columns(np.zeros((1, 30)), 30)[0])
-    expected = [sorted(range(30), key=lambda column: (-row[column], tie_rank[column]))[:10] for row in scores]
-    assert best_columns(scores, 10).tolist() == expected
+def test_batches_move_no_tie():
+    scores = np.random.RandomState(0).randint(4, size=(8, 30)).astype(float)
+    assert np.array_equal(best_columns(scores[5:], 10, first_row=5), best_columns(scores, 10)[5:])
 
 
-def test_a_constant_scorer_gains_nothing_from_the_order_of_the_candidates():
-    assert not set(best_columns(np.zeros((1, 1000)), 5)[0]) & set(range(5))
+@pytest.mark.parametrize("tied", [[0, 1], [0, 1, 2, 3], [3, 40, 41, 77, 99], list(range(100))])
+def test_each_tied_column_comes_first_as_often(tied):
+    scores = np.zeros((20_000, 100))
+    scores[:, tied] = 1
+    wins = np.bincount(best_columns(scores, 1)[:, 0], minlength=100)[tied]
+    assert stats.chisquare(wins).pvalue > 0.001
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_probability_metrics_equal_scikit_learn_on_a_resample(classes):
+    random = np.random.RandomState(classes)
+    truth, probabilities = np.arange(200) % classes, random.dirichlet(np.ones(classes), 200)
+    unit, weights, drawn = resampled_rows(random, 200)
+    found = probability_metrics(truth, probabilities, unit)(weights)
+    truth, probabilities = truth[drawn], probabilities[drawn]
+    assert found["log_loss"][0] == pytest.approx(metrics.log_loss(truth, probabilities))
+    assert found["brier"][0] == pytest.approx(metrics.brier_score_loss(truth, probabilities))
+    judged = probabilities.argmax(axis=1) if classes > 2 else np.ones(len(truth), int)
+    claimed = probabilities[np.arange(len(truth)), judged]
+    gaps = np.bincount((claimed * 10).astype(int), claimed - (truth == judged))
+    assert found["ece"][0] == pytest.approx(np.abs(gaps).sum() / len(truth))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -22,7 +22,7 @@ _MOST_ERRORS = 0.07
 
 
 def simulated_users(signal: float, seed: int) -> socialbench.Corpus:
-    """Labels are coin flips. A share `signal` of a user's words, and of their follows, is from their class."""
+    """Labels are coin flips. A share `signal` of a user's words and follows is from their class."""
     random = np.random.RandomState(seed)
     label = random.randint(2, size=_USERS)
     words = random.randint(_VOCABULARY, size=(_USERS, _WORDS))

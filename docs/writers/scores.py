@@ -4,9 +4,15 @@ from itertools import groupby
 
 from socialbench import registry
 from socialbench.display import TIES, options
+from socialbench.evaluation.rules import RULES
 from socialbench.reporting.boards import Board
+from socialbench.reporting.grids import under_rules
 
 from .cells import score, table
+
+_EARLIER = """\
+The first tables have the runs under today's rules. Those under [rules 1](evaluation.md#versions-of-the-rules)
+cover more methods, and can be compared only with each other."""
 
 
 def scores(boards: list[Board]) -> list[str]:
@@ -17,7 +23,10 @@ def scores(boards: list[Board]) -> list[str]:
         "[results/leaderboard.csv](../results/leaderboard.csv) has the intervals, seeds, times and other "
         "metrics.",
     ]
-    for task, own in groupby(boards, lambda board: board.first.task):
+    if any(board.first.rules < RULES for board in boards):
+        blocks.append(_EARLIER)
+    latest_first = sorted(boards, key=lambda board: -board.first.rules)
+    for (task, rules), own in groupby(latest_first, lambda board: (board.first.task, board.first.rules)):
         same = list(own)
         cells = [{row.first.label: score(row) for row in board.rows} for board in same]
         order = [entry.name for entry in registry.methods(registry.find_task(task).family)]
@@ -26,5 +35,8 @@ def scores(boards: list[Board]) -> list[str]:
         )
         header = [f"`{own.first.dataset}` {options(own.first.changed.protocol)}".strip() for own in same]
         rows = [[f"`{label}`", *(own.get(label, "") for own in cells)] for label in labels]
-        blocks += [f"## `{task}`, by `{same[0].first.metric}`", table(["Method", *header], rows)]
+        blocks += [
+            f"## `{task}`, by `{same[0].first.metric}`{under_rules(rules)}",
+            table(["Method", *header], rows),
+        ]
     return blocks

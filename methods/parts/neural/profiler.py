@@ -8,7 +8,7 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from socialbench.arrays import Floats, Ints
+from socialbench.arrays import Floats, Ints, divide
 from socialbench.errors import DoesNotFitError
 from socialbench.pretrained import locate
 from socialbench.problems.attributes import AttributeMethod, AttributeProblem
@@ -21,6 +21,7 @@ from .inputs import Input, Vectors
 from .training import Dropout, Lesson, TrainingSettings, train
 
 _USERS_A_PASS = 64
+_USERS_COMPARED = 500
 
 
 class ProfilerSettings(TrainingSettings):
@@ -40,7 +41,7 @@ class UserModel(nn.Module):
 
 
 class HeldOut(NamedTuple):
-    """The users that stopped the training, as the model saw them after its best epoch."""
+    """The users that stopped the training, with logits from the model that was stopped."""
 
     users: Ints
     logits: Floats
@@ -58,20 +59,17 @@ class Profiler(AttributeMethod):
         for setting in ("text_encoder", "image_encoder"):
             if name := getattr(self.settings, setting, None):
                 locate(name)
-        epochs: list[tuple[float, HeldOut]] = []
+        stopped: dict[UserModel, Split[AttributeProblem, Ints, Ints]] = {}
 
         def error(model: UserModel, split: Split[AttributeProblem, Ints, Ints]) -> float:
-            logits = _logits(model, split.queries)
-            epochs.append(
-                (_balanced_loss(logits, split), HeldOut(split.queries, logits.numpy(), split.answers))
-            )
-            return epochs[-1][0]
+            stopped[model] = split
+            return _balanced_loss(model, split)
 
         self.model = train(problem, self._lesson, error, self.settings, self.seed)
         if lacking := [own.moments.kind for own in self.inputs() if own.is_empty]:
             raise DoesNotFitError(f"no training user has {' or '.join(lacking)}, which the method must read.")
         nobody = HeldOut(problem.train[:0], np.empty((0, len(problem.classes))), problem.labels[:0])
-        self.held_out = min(epochs, key=lambda epoch: epoch[0], default=(0.0, nobody))[1]
+        self.held_out = self._held_out(*stopped.popitem()) if stopped else nobody
         self.calibration = Calibration.fit(problem, *self.held_out[1:], is_balanced=self.settings.balanced)
         self.decision_weights = self.calibration.decision_weights
 
@@ -84,6 +82,19 @@ class Profiler(AttributeMethod):
     def logits(self, users: Ints) -> Floats:
         with computing(self.settings, self.seed), torch.no_grad():
             return _logits(self.model, users).numpy()
+
+    def _held_out(self, inner: UserModel, split: Split[AttributeProblem, Ints, Ints]) -> HeldOut:
+        """Two trainings differ in their logits' offset and scale, which users that both saw show."""
+        seen = split.problem.train[:_USERS_COMPARED]
+        with computing(self.settings, self.seed), torch.no_grad():
+            held, before = (_logits(inner, users).numpy() for users in (split.queries, seen))
+        held, before, after = (
+            each - each.mean(axis=1, keepdims=True) for each in (held, before, self.logits(seen))
+        )
+        scale = divide(after.std(axis=0).sum(), before.std(axis=0).sum(), 1.0)
+        return HeldOut(
+            split.queries, (held - before.mean(axis=0)) * scale + after.mean(axis=0), split.answers
+        )
 
     def _lesson(self, problem: AttributeProblem) -> Lesson[UserModel]:
         model, users, labels = self.build(problem), problem.train, problem.labels
@@ -99,9 +110,9 @@ def _logits(model: UserModel, users: Ints) -> Tensor:
     return torch.cat([model(some).cpu() for some in passes]).double()
 
 
-def _balanced_loss(logits: Tensor, split: Split[AttributeProblem, Ints, Ints]) -> float:
+def _balanced_loss(model: UserModel, split: Split[AttributeProblem, Ints, Ints]) -> float:
     """A class that the inner problem can't learn is left out, since its loss only ever rises."""
-    answers = split.answers
+    logits, answers = _logits(model, split.queries), split.answers
     losses = nn.functional.cross_entropy(logits, torch.from_numpy(answers), reduction="none").numpy()
     return float(
         sum(losses[answers == label].mean() for label in np.intersect1d(answers, split.problem.labels))

@@ -55,11 +55,23 @@ def _attributes(experiment: AttributeExperiment) -> list[Finding]:
 
     names, everyone = _Phrases(experiment.classes), np.arange(len(ids))
     said = [names.within("\n".join([network.names[user], *network.texts[user]])) for user in scored]
-    users, texts, images = user_copies(posts, network.follows), text_copies(posts.text), text_codes(posts.image)
+    users, texts, images = (
+        user_copies(posts, network.follows),
+        text_copies(posts.text),
+        text_codes(posts.image),
+    )
     return [
         repeated("users", "test users are copies of a training user", users, everyone, everyone >= 0),
-        repeated("texts", "texts of test users are copies of a training user's", texts, posts.user, posts.text != ""),
-        repeated("images", "images of test users are also a training user's", images, posts.user, posts.image != ""),
+        repeated(
+            "texts",
+            "texts of test users are copies of a training user's",
+            texts,
+            posts.user,
+            posts.text != "",
+        ),
+        repeated(
+            "images", "images of test users are also a training user's", images, posts.user, posts.image != ""
+        ),
         Finding("order", 0, 0, "users are split, and not times", ()),
         *_named_classes(said, experiment.classes, experiment.truth, "test users", ids[scored]),
         _finding("no input", "test users have no text, image, item, name or follow", is_empty, ids[scored]),

@@ -51,7 +51,9 @@ def audit(
         with plan.training() as trainer:
             found = control(experiment, trainer, seed)
     corpus = setup.corpus
-    return Audit(task, corpus.name, corpus.simulated, experiment.counts, findings(with_copies or experiment), found)
+    return Audit(
+        task, corpus.name, corpus.simulated, experiment.counts, findings(with_copies or experiment), found
+    )
 
 
 def _prepared(setup: Setup) -> Experiment[Any] | None:

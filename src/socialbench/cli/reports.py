@@ -15,7 +15,7 @@ from socialbench.cli.terminal import print_json, say, table
 from socialbench.display import UNVERIFIED, interval, number
 from socialbench.errors import InputError, unknown_name
 from socialbench.overwriting import check_output, write_output
-from socialbench.reporting.grids import grids
+from socialbench.reporting.grids import grids, under_rules
 from socialbench.storage import DEFAULT_RESULTS
 
 if TYPE_CHECKING:
@@ -131,6 +131,7 @@ def claims(results: Results = DEFAULT_RESULTS, as_json: Json = False) -> None:
 
 def _evidence_row(own: "Evidence") -> tuple[str, str, str]:
     board = f"{own.task} on {own.dataset}" if own.dataset else own.task
+    board += under_rules(own.rules)
     board += f" tune={own.budget}" * bool(own.budget) + " (stand-in)" * bool(own.stand_in)
     measured = (
         f"{own.metric} {own.difference:+.4f}, {interval(own.interval)}" if own.interval else own.why_not

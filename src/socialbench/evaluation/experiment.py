@@ -15,8 +15,6 @@ from socialbench.evaluation.trainer import Trainer
 
 PredictionsT = TypeVar("PredictionsT")
 _REPLICATE_DECIMALS = 5
-RULES = 2
-"""Raise this when a metric, or what a task gives to methods, changes: older runs then rank apart."""
 
 
 @dataclass(frozen=True, eq=False)

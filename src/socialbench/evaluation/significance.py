@@ -12,10 +12,9 @@ from socialbench.evaluation.metrics import find_metric
 
 ALPHA = 0.05
 _ROUNDING = 1e-12
-_FOLD_VARIANCE = 1.8
-"""Under cross-validation, each user's label also trains the models that score the other folds. Errors are
-then correlated, which resampling the pooled predictions can't see. The variance can be up to twice the
-resampled one; benchmarks/speed/coverage.py measures it.
+_FOLD_VARIANCE = 2
+"""Under cross-validation, two users in different folds each help to score the other, and resampling the
+pooled predictions sees only one of those two effects. benchmarks/speed/coverage.py checks the factor.
 """
 
 

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Literal
 
@@ -10,6 +10,7 @@ from pydantic import Field
 
 from socialbench import registry
 from socialbench.display import options
+from socialbench.evaluation.rules import RULES
 from socialbench.evaluation.significance import paired_interval
 from socialbench.reporting.boards import Board, Row, estimate, gather, rank
 from socialbench.settings import Settings
@@ -45,6 +46,8 @@ class Evidence:
     metric: str = ""
     difference: float | None = None
     interval: tuple[float, float] | None = None
+    rules: int = RULES
+    """The version of the evaluation rules that its runs were scored under."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +124,14 @@ def _on_task(claim: Claim, pair: tuple[str, str], task: str, boards: list[Board]
     fitting = [
         own for own in boards if own.first.task == task and (not claim.needs or _rows(own, claim.needs))
     ]
-    found = [own for board in fitting for own in _on_board(claim, pair, board)]
+    every = [
+        replace(each, rules=board.first.rules) for board in fitting for each in _on_board(claim, pair, board)
+    ]
+    # A dataset counts once: under the latest rules that have the runs to test the pair.
+    latest = {
+        each.dataset: each.rules for each in sorted(every, key=lambda each: (bool(each.interval), each.rules))
+    }
+    found = [each for each in every if each.rules == latest[each.dataset]]
     return found or [Evidence(task, None, "not testable here", "no dataset has runs of both")]
 
 

@@ -60,7 +60,8 @@ def compare(
     results: str | PathLike[str] = DEFAULT_RESULTS,
 ) -> Comparison:
     """A method is named as on the leaderboard, as in "onehot words=2000". Reference records count too."""
-    board = _board(task, dataset, protocol or {}, encoding, results)
+    boards = _boards(task, dataset, protocol or {}, encoding, results)
+    board = next((board for board in boards if _has(board, first) and _has(board, second)), boards[0])
     rows = [_row(board, name) for name in (first, second)]
     if rows[0] is rows[1]:
         raise InputError(f"both names stand for {rows[0].first.label}. Name two methods.")
@@ -100,14 +101,14 @@ def _refuse_older_code(record: Record) -> None:
             raise InputError(f"{record.method} has changed since its run. Run it again first.")
 
 
-def _board(
+def _boards(
     task: str,
     dataset: DatasetLike,
     protocol: Mapping[str, object],
     encoding: str | None,
     results: str | PathLike[str],
-) -> Board:
-    """The latest one. A folder is read, so that its board is that of the data as it is now."""
+) -> list[Board]:
+    """The latest first. A folder is read, so that its board is that of the data as it is now."""
     declared = registry.load_task(registry.find_task(task)).protocol_type()
     parsed = declared.parse(protocol, f"{task} protocol option").model_dump(mode="json")
     records = gather(results, with_reference=True, task=task)
@@ -133,7 +134,17 @@ def _board(
         raise InputError(
             f"{fspath(results)} has no run of {task} on {name}{chosen}, as it is now. Run both first."
         )
-    return max(boards, key=lambda own: max(run.created for row in own.rows for run in row.records))
+    return sorted(boards, key=lambda board: max(run.created for row in board.rows for run in row.records))[
+        ::-1
+    ]
+
+
+def _has(board: Board, given: str) -> bool:
+    try:
+        _row(board, given)
+    except InputError:
+        return False
+    return True
 
 
 def _row(board: Board, given: str) -> Row:

@@ -8,6 +8,7 @@ from socialbench.spreadsheet import csv_text
 _LEADING = (
     "task", "dataset", "simulated", "data", "protocol", "method", "settings", "transductive",
     "metric", "score", "low", "high", "rank", "tied_with_best", "seeds", "seconds", "verified", "budget",
+    "rules",
 )  # fmt: skip
 
 
@@ -40,5 +41,6 @@ def _fields(row: Row) -> dict[str, object]:
         "seconds": row.seconds,
         "verified": record.verified,
         "budget": record.budget,
+        "rules": record.rules,
         **row.metrics,
     }

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from socialbench.display import SIMULATED, TIES, TUNED, UNVERIFIED, options
+from socialbench.display import EARLIER_RULES, SIMULATED, TIES, TUNED, UNVERIFIED, options
 from socialbench.errors import unknown_name
+from socialbench.evaluation.rules import RULES
 
 if TYPE_CHECKING:
     from socialbench.records import Record
@@ -27,6 +28,7 @@ class Grid:
         records = [row.first for row in self.board.rows]
         needed = {
             UNVERIFIED: any(not own.verified for own in records),
+            EARLIER_RULES: records[0].rules < RULES,
             TUNED: any(own.budget for own in records),
         }
         return [f"* {TIES}", *(note for note, is_needed in needed.items() if is_needed)]
@@ -42,7 +44,7 @@ def grids(boards: Iterable[Board], metrics: Sequence[str] = ()) -> list[Grid]:
 
     def grid(board: Board) -> Grid:
         first = board.first
-        version = f", data {first.digests.data[:8]}, split {first.digests.split[:8]}, rules {first.rules}"
+        version = f", data {first.digests.data[:8]}, split {first.digests.split[:8]}"
         shown = [name for name in dict.fromkeys(metrics) if name in first.metrics and name != first.metric]
         return Grid(title(first) + (version if titles[title(first)] > 1 else ""), board, shown)
 
@@ -51,4 +53,9 @@ def grids(boards: Iterable[Board], metrics: Sequence[str] = ()) -> list[Grid]:
 
 def title(record: Record) -> str:
     protocol = f" with {options(record.changed.protocol)}" if record.changed.protocol else ""
-    return f"{record.task} on {record.dataset}{protocol}" + (f" ({SIMULATED})" if record.simulated else "")
+    simulated = f" ({SIMULATED})" if record.simulated else ""
+    return f"{record.task} on {record.dataset}{protocol}{under_rules(record.rules)}{simulated}"
+
+
+def under_rules(rules: int) -> str:
+    return "" if rules == RULES else f" under rules {rules}"

@@ -56,6 +56,11 @@ def predict(
     frame = frame.iloc[np.argsort(request.position, kind="stable")].reset_index(drop=True)
     if setup.corpus.simulated:
         log.warning("%s is %s.", setup.corpus.name, SIMULATED)
+    if empty := int(frame["no_input"].sum()):
+        log.warning(
+            "%s of %s rows gave the method nothing to read, and are marked no_input.",
+            *map("{:,}".format, (empty, len(frame))),
+        )
     if path:
         write_output(path, "predictions", partial(write_table, frame, path.suffix), force)
     return frame

@@ -11,7 +11,8 @@ from typing import Any
 
 from socialbench.digests import digest_code, digest_file, digest_json
 from socialbench.errors import InputError
-from socialbench.evaluation.experiment import RULES, Evaluation, Experiment
+from socialbench.evaluation.experiment import Evaluation, Experiment
+from socialbench.evaluation.rules import RULES
 from socialbench.overwriting import Writer, is_replaceable, set_aside, write_sparing
 from socialbench.records import Changed, Digests, Record, load_record, save_record
 from socialbench.running.outputs import is_parquet, report_bytes, save_report, write_predictions
@@ -47,9 +48,10 @@ class Slot:
             "method": entry.code,
         }
         # The code is no part of the name, so a run repeated after an edit replaces its outdated record.
+        # The rules are, since an earlier board would lose a row.
         run: list[object] = [task, entry.method, dataset.name, dataset.digest, entry.seed]
         run += [entry.budget, entry.verified] if entry.budget or not entry.verified else []
-        identity = digest_json([run, self.changed.model_dump()])
+        identity = digest_json([run, self.changed.model_dump(), RULES])
         names = map(_in_a_file_name, (task, dataset.name, entry.method))
         self.record_path = results.resolve() / f"{'.'.join(names)}-{identity[:12]}.json"
         self.predictions_path = self.record_path.with_suffix(".parquet")
