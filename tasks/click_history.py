@@ -14,7 +14,8 @@ from .numbering import Numbering
 
 _DAY = 86_400
 # Midnight is a whole quarter of an hour in every time zone, and two zones are up to 26 hours apart.
-_QUARTER_HOUR, _ZONES_APART = 900, 26 * 3600
+_QUARTER_HOUR, _HALF_HOUR, _ZONES_APART = 900, 1800, 26 * 3600
+_CLICK_DELAY = 120
 _COARSEST_DATE = 366 * _DAY
 _MOST_REPEATED = 0.8
 
@@ -36,11 +37,25 @@ def may_repeat(earlier: Clicks, log: Impressions, items: int) -> Bools:
 
     It does not ask whether the item was clicked there: what stayed in the history would then tell.
     """
-    first = pd.Series(log.time).groupby(log.user * items + log.item).min()
-    pairs = earlier.user * items + earlier.item
-    shown, latest = first.reindex(pairs).to_numpy(), _latest(earlier.moment)
-    is_older = (latest + _ZONES_APART <= shown) | (latest < log.time.min())
-    return np.asarray(np.isin(pairs, first.index) & ~is_older)
+    time = np.where(np.isinf(earlier.moment), np.nan, earlier.moment)
+    span = _spans(time)
+    clicks = pd.DataFrame({"pair": earlier.user * items + earlier.item, "row": np.arange(len(time))})
+    both = clicks.merge(pd.DataFrame({"pair": log.user * items + log.item, "shown": log.time}))
+    row = both["row"].to_numpy()
+    lead = both["shown"].to_numpy() - time[row]
+    is_date = span[row] >= _DAY
+    # The same click on a clock of another zone seems to come whole half hours earlier.
+    is_shifted = (
+        (lead > _CLICK_DELAY)
+        & (lead < _ZONES_APART)
+        & ((span[row] - lead) % _HALF_HOUR < _CLICK_DELAY + span[row])
+    )
+    is_older = np.where(
+        is_date,
+        (lead >= span[row] + _ZONES_APART) | ((time + span)[row] < log.time.min()),
+        (lead > 0) & (lead >= span[row]) & ~is_shifted,
+    )
+    return np.isin(np.arange(len(time)), row[~is_older])
 
 
 def refuse_answers_in_history(earlier: Clicks, test: Impressions, items: int) -> None:
@@ -55,12 +70,12 @@ def refuse_answers_in_history(earlier: Clicks, test: Impressions, items: int) ->
         )
 
 
-def _latest(time: Floats) -> Floats:
-    """When each click was made at the latest. A date stands for its whole day, or week, or month."""
-    time = np.where(np.isinf(time), np.inf, time)
-    known = np.isfinite(time)
-    is_date = known & (np.where(known, time, 0) % _QUARTER_HOUR == 0)
-    steps = np.diff(np.unique(time[known]))
+def _spans(time: Floats) -> Floats:
+    """How long each time stands for: nothing, a second or minute, or for a date its day, week or month."""
+    known = time[~np.isnan(time)]
+    unit = max(size for size in (0, 1, 60, _QUARTER_HOUR) if not size or not (known % size).any())
+    if unit < _QUARTER_HOUR:
+        return np.where(time % _DAY == 0, float(_DAY), unit)
     # Months differ in length.
-    step = min(steps.min() * 31 / 28, _COARSEST_DATE) if len(steps) and is_date[known].all() else 0
-    return np.asarray(time + is_date * (step if step >= 7 * _DAY else _DAY))
+    step = min(np.diff(np.unique(known)).min(initial=np.inf) * 31 / 28, _COARSEST_DATE)
+    return np.full(len(time), step if len(np.unique(known)) > 1 and step >= 7 * _DAY else _DAY, float)

@@ -32,8 +32,20 @@ def dated(time, unit):
 @pytest.mark.parametrize(
     "stamp",
     [lambda time: None, lambda time: time, lambda time: time + 30, lambda time: time - time % 3600]
+    + [lambda time: time - time % 60, lambda time: time + 30 - 8 * 3600, lambda time: time - 19_800]
     + [lambda time, unit=unit: dated(time, unit) for unit in "DWM"],
-    ids=["untimed", "exact", "of the click", "by hour", "by day", "by week", "by month"],
+    ids=[
+        "untimed",
+        "exact",
+        "of the click",
+        "by hour",
+        "by minute",
+        "8 hours west",
+        "5.5 hours west",
+        "by day",
+        "by week",
+        "by month",
+    ],
 )
 def test_repeated_clicks_change_no_history(shown, share, stamp):
     clicks = shown[shown.clicked == 1].sample(frac=share, random_state=0)
@@ -43,22 +55,15 @@ def test_repeated_clicks_change_no_history(shown, share, stamp):
     assert leaky.counts["left_out_history"] == len(history)
 
 
-def test_clicks_in_another_time_zone_do_not_reach_the_test(shown):
-    history = shown[shown.clicked == 1].drop(columns="clicked").assign(time=shown.time - 8 * 3600)
-    queries = prepare("topic-rec", Corpus(impressions=shown, history=history)).queries
-    assert not any(
-        item in queries.histories[row] for item, row in zip(queries.item, queries.impression, strict=True)
-    )
-
-
 def test_what_is_left_out_does_not_depend_on_the_answers(shown):
     """Or an item that stayed in the history would be known as one that is not clicked."""
     corpus = Corpus(impressions=shown, history=shown[["user_id", "item_id"]][::3])
     assert not len(prepare("topic-rec", corpus).problem.earlier.user)
 
 
-def test_clicks_that_are_surely_older_or_on_other_items_stay(shown):
-    older = shown[::10].drop(columns="clicked").assign(time=lambda rows: rows.time - 3 * DAY)
+@pytest.mark.parametrize("lead", [1, 600, 3 * DAY])
+def test_clicks_that_are_surely_older_or_on_other_items_stay(shown, lead):
+    older = shown[::10].drop(columns="clicked").assign(time=lambda rows: rows.time - lead)
     others = pd.DataFrame({"user_id": range(30), "item_id": "never shown"})
     experiment = prepare("topic-rec", Corpus(impressions=shown, history=pd.concat([older, others])))
     assert "left_out_history" not in experiment.counts

@@ -212,13 +212,7 @@ def test_a_query_taken_alone_holds_no_other_history(demo):
     assert alone.histories.values.base is None
 
 
-def test_a_history_table_that_repeats_the_answers_is_refused(demo):
-    impressions = demo.tables["impressions"]
-    clicks = impressions[impressions.clicked == 1]
-    with pytest.raises(socialbench.InputError, match="100% of the held-out clicks"):
-        prepare("topic-rec", with_tables(demo, history=clicks[["user_id", "item_id"]]))
-    with pytest.raises(socialbench.InputError, match=r"3\d% of the held-out clicks"):
-        prepare("topic-rec", with_tables(demo, history=clicks[["user_id", "item_id"]][::3]))
-    assert prepare("topic-rec", with_tables(demo, history=clicks[["user_id", "item_id", "time"]])).counts[
-        "test"
-    ]
+def test_a_history_whose_times_cannot_be_true_is_refused(demo):
+    clicks = demo.tables["impressions"].query("clicked == 1")
+    with pytest.raises(socialbench.InputError, match="gives their answers away"):
+        prepare("topic-rec", with_tables(demo, history=clicks[["user_id", "item_id"]].assign(time=1e9)))

@@ -122,4 +122,6 @@ WIKISPEEDIA = Dataset(
         "418108fdb5c805f631545b594288128d4ac868812cc5201bbfbf6ab0aef9002f",
     ),
     convert,
+    # Its history is made above, of the steps that are no impression, so it repeats none of them.
+    protocols={"topic-rec": {"repeats": "keep"}},
 )
