@@ -97,7 +97,7 @@ def test_silhouette_finds_the_planted_number_of_clusters(entry):
         ["snow", "rain", "fog"],
     ]
     posts = pd.DataFrame({"text": [" ".join(own) for own in themes] * 20 + [""] * 40})
-    settings = small_models(entry) | ({"topics": 4} if "lda" in entry.name else {})
+    settings = small_models(entry)
     record = socialbench.run(
         "interests", entry.name, Corpus(posts=posts), settings=settings, protocol={"most_clusters": 9}
     )

@@ -74,7 +74,7 @@ class TopicTranslation(HashtagMethod):
         settings, self._fallback = self.settings, fallback(problem)
         self._vocabulary, self._lda = (
             Vocabulary(problem.train.text, min_posts=1),
-            TopicSettings(sweeps=_SWEEPS),
+            TopicSettings(sweeps=_SWEEPS, chains=1),
         )
         counts = self._vocabulary.counts(problem.train.text)
         self._rarity = np.log1p(counts.shape[0] / counts.sign().sum(axis=0))

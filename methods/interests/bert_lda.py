@@ -36,7 +36,8 @@ class BertLda(ClusterMethod):
 
     Departures: the encoder is frozen, and by default a small sentence encoder. Only training posts are learnt
     from. The paper's values are topics=15 beta=0.75 dimensions=128 centre=false, with a Chinese BERT and an
-    alpha that depends on the topics, by a rule that it does not give.
+    alpha that depends on the topics, by a rule that it does not give. Silhouette is measured on the posts'
+    TF-IDF, since on their cosines it finds no more clusters than there are topics.
     """
 
     settings: BertLdaSettings

@@ -15,6 +15,7 @@ class EmbeddingKMeans(ClusterMethod):
     """K-means on each whole post's vector from a frozen sentence encoder, at unit length."""
 
     settings: EmbeddingSettings
+    counts_by_words = False
 
     def learn(self, problem: InterestProblem) -> None:
         self._sentences = Sentences(self.settings, problem.train.text)

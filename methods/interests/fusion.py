@@ -13,11 +13,12 @@ from socialbench.progress import track
 from socialbench.settings import Search
 from socialbench.text.tokens import content_words
 
-from ..parts.clusters import ClusterSettings, by_silhouette, telling_words, word_weights
+from ..parts.clusters import ClusterSettings, telling_words, word_weights
 from ..parts.fusion.mixture import Mixture
 from ..parts.fusion.post_groups import DIMENSIONS, agreed, describe, group
 from ..parts.fusion.vectors import principal_axes
 from ..parts.post_encoder import PostEncoderSettings, Sentences
+from ..parts.silhouette import by_silhouette, sample_rows
 from ..parts.terms import Terms, Vocabulary, characters
 
 # Finding neighbours costs the square of this.
@@ -77,13 +78,8 @@ class Fusion(InterestMethod):
             meanings, csr_array(hstack([words, spelt])), clusters, settings.neighbours, self.seed
         )
         if problem.may_choose:
-            clusters = by_silhouette(
-                described,
-                np.ones(len(posts), bool),
-                clusters,
-                lambda some, count: group(some, count, self.seed),
-                self.seed,
-            )
+            sample = described[sample_rows(np.ones(len(posts), bool), self.seed)]
+            clusters = by_silhouette(sample, clusters, lambda count: group(sample, count, self.seed))
         self._mixture = self._likeliest(meanings, counts, described, clusters)
         self._word_weights = word_weights(words, self._mixture.labels, clusters)
 

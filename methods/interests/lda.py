@@ -15,7 +15,8 @@ class Lda(ClusterMethod):
     This is the LDA baseline of the bert-lda paper.
 
     Departures: a post's mix comes from expectation maximisation, not from more sampling. The source has
-    topics=15 and beta=0.75.
+    topics=15 and beta=0.75. Silhouette is measured on the posts' TF-IDF, since on their mixes it finds the
+    number of topics that LDA was given.
     """
 
     settings: LdaSettings

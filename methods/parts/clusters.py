@@ -2,24 +2,22 @@
 
 import warnings
 from abc import abstractmethod
-from collections.abc import Callable
-from typing import Annotated, Any
+from dataclasses import replace
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import Field
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import pairwise_distances, silhouette_score
 
-from socialbench.arrays import Bools, Floats, Ints, Sparse, Texts, count_pairs, shuffled
+from socialbench.arrays import Bools, Floats, Ints, Sparse, Texts, count_pairs
 from socialbench.problems.interests import InterestMethod, InterestProblem
 from socialbench.problems.posts import Posts
-from socialbench.progress import track
 from socialbench.settings import Search, Settings
 
+from .silhouette import STARTS, by_silhouette, sample_rows
 from .terms import Vocabulary
-
-_SILHOUETTE_SAMPLE = 5000
+from .word_clusters import count_by_words
 
 
 class ClusterSettings(Settings):
@@ -33,6 +31,10 @@ class ClusterMethod(InterestMethod):
     """A post's whole weight goes to its nearest centre. One with no known word has all clusters equally."""
 
     settings: ClusterSettings
+    counts_by_words: ClassVar[bool] = True
+    """Whether silhouette is measured on the posts' words, before `learn`, and not on their descriptions.
+    A description by topics shows about as many clusters as it was given topics, whatever the posts are.
+    """
 
     def learn(self, problem: InterestProblem) -> None:
         """Whatever `describe` needs besides the vocabulary."""
@@ -44,56 +46,51 @@ class ClusterMethod(InterestMethod):
     def fit(self, problem: InterestProblem) -> None:
         self._texts = problem.train.text
         self.vocabulary = Vocabulary(self._texts, self.settings.min_posts)
-        self.learn(problem)
-        described = self.describe(self._texts)
         with warnings.catch_warnings():
             # With fewer distinct posts than clusters, some clusters stay empty, and that is the answer.
             warnings.simplefilter("ignore", ConvergenceWarning)
-            clusters = min(problem.clusters, len(self._texts))
+            self.clusters = min(problem.clusters, len(self._texts))
+            if problem.may_choose and self.counts_by_words:
+                self.clusters = count_by_words(self.vocabulary.counts(self._texts), self.clusters, self.seed)
+                problem = replace(problem, clusters=self.clusters, may_choose=False)
+            self.learn(problem)
+            described = self.describe(self._texts)
             if problem.may_choose:
-                clusters = self._by_silhouette(described, clusters)
-            self.kmeans = KMeans(clusters, n_init=self.settings.starts, random_state=self.seed).fit(described)
+                self.clusters = self._by_silhouette(described)
+            self.cluster(described)
 
-    def nearest(self, kmeans: KMeans, described: Any) -> Ints:
-        return np.asarray(kmeans.predict(described))
+    def cluster(self, described: Any) -> None:
+        """Find `self.clusters` centres among the training posts."""
+        self._kmeans = KMeans(self.clusters, n_init=self.settings.starts, random_state=self.seed)
+        self._kmeans.fit(described)
+
+    def nearest(self, described: Any) -> Ints:
+        return np.asarray(self._kmeans.predict(described))
 
     def knows(self, texts: Texts) -> Bools:
         """Which posts the description says anything about."""
         return np.diff(self.vocabulary.counts(texts).indptr) > 0
 
     def score(self, queries: Posts) -> Floats:
-        weights: Floats = np.eye(self.kmeans.n_clusters)[
-            self.nearest(self.kmeans, self.describe(queries.text))
-        ]
-        weights[~self.knows(queries.text)] = 1 / self.kmeans.n_clusters
+        weights: Floats = np.eye(self.clusters)[self.nearest(self.describe(queries.text))]
+        weights[~self.knows(queries.text)] = 1 / self.clusters
         return weights
 
-    def _by_silhouette(self, described: Any, most: int) -> int:
+    def _by_silhouette(self, described: Any) -> int:
         # Posts with no known word are all alike, and would make a perfect cluster.
-        return by_silhouette(described, self.knows(self._texts), most, self._sample_labels, self.seed)
-
-    def _sample_labels(self, sample: Any, count: int) -> Ints:
-        kmeans = KMeans(count, n_init=min(self.settings.starts, 3), random_state=self.seed).fit(sample)
-        return self.nearest(kmeans, sample)
+        sample = described[sample_rows(self.knows(self._texts), self.seed)]
+        starts = min(self.settings.starts, STARTS)
+        return by_silhouette(
+            sample,
+            self.clusters,
+            lambda count: KMeans(count, n_init=starts, random_state=self.seed).fit_predict(sample),
+        )
 
     def top_words(self, count: int) -> list[list[str]]:
         return telling_words(self.word_weights(), self.vocabulary.words, count)
 
     def word_weights(self) -> Floats:
-        return word_weights(self.vocabulary.counts(self._texts), self.kmeans.labels_, self.kmeans.n_clusters)
-
-
-def by_silhouette(
-    described: Any, usable: Bools, most: int, cluster: Callable[[Any, int], Ints], seed: int
-) -> int:
-    """The number of clusters with the highest mean silhouette, on a sample. Ties go to the fewest."""
-    order = shuffled(len(usable), seed)
-    sample = described[order[usable[order]][:_SILHOUETTE_SAMPLE]]
-    distances, silhouettes = pairwise_distances(sample), {min(2, most): -1.0}
-    for count in track(range(2, min(most + 1, len(distances))), "Choosing the number of clusters"):
-        if len(np.unique(labels := cluster(sample, count))) > 1:
-            silhouettes[count] = round(silhouette_score(distances, labels, metric="precomputed"), 6)
-    return max(silhouettes, key=silhouettes.__getitem__)
+        return word_weights(self.vocabulary.counts(self._texts), self._kmeans.labels_, self.clusters)
 
 
 def word_weights(counts: Sparse, cluster: Ints, clusters: int) -> Floats:

@@ -2,7 +2,7 @@
 
 import logging
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -14,26 +14,33 @@ from socialbench.problems.interests import InterestProblem
 from socialbench.progress import track
 from socialbench.settings import Search, Settings
 
-_PAPERS_TOPICS = 15
 _SWEEPS_A_STEP = 20
+_TRIAL_SWEEPS = 60
 _MIXING_STEPS = 30
 _POSTS_A_PASS = 2048
 
 
 class TopicSettings(Settings):
     topics: Annotated[int | None, Search(10, 200, log=True)] = Field(default=None, ge=2, le=10_000)
-    """By default, as many as there are clusters; or the paper's 15, if their number is yet to be chosen."""
+    """By default, as many as there are clusters."""
     alpha: Annotated[float, Search(0.01, 3, log=True)] = Field(default=0.1, ge=1e-6)
     """The prior weight of each topic in a post."""
     beta: Annotated[float, Search(0.001, 1, log=True)] = Field(default=0.01, ge=1e-6)
     """The prior weight of each word in a topic."""
     sweeps: int = Field(default=1000, ge=1)
     """The sampler's passes over the words."""
+    chains: int = Field(default=5, ge=1, le=1000)
+    """The sampler starts this many times, for 60 sweeps, and goes on with the likeliest."""
     sampler: Literal["tomotopy", "lda"] = "tomotopy"
     """The library that samples. lda is slower, and needs the extra of that name."""
 
     def topics_for(self, problem: InterestProblem) -> int:
-        return self.topics or (_PAPERS_TOPICS if problem.may_choose else problem.clusters)
+        return self.topics or problem.clusters
+
+
+class _Chain(NamedTuple):
+    topic_words: Floats
+    log_likelihood: float
 
 
 def fit_topics(counts: Sparse, topics: int, settings: TopicSettings, seed: int) -> Floats:
@@ -41,7 +48,12 @@ def fit_topics(counts: Sparse, topics: int, settings: TopicSettings, seed: int) 
     # Each sampler mishandles an empty post in its own way.
     counts = csr_array(counts[np.diff(counts.indptr) > 0])
     sample = _with_tomotopy if settings.sampler == "tomotopy" else _with_lda
-    return sample(counts, topics, settings, seed)
+    if settings.chains > 1:
+        # A chain that has joined two topics early, and split a third, seldom recovers.
+        trial = settings.model_copy(update={"sweeps": min(settings.sweeps, _TRIAL_SWEEPS)})
+        seeds = np.random.RandomState(seed).randint(2**31, size=settings.chains).tolist()
+        seed = max(seeds, key=lambda start: sample(counts, topics, trial, start).log_likelihood)
+    return sample(counts, topics, settings, seed).topic_words
 
 
 def topic_mixes(counts: Sparse, topic_words: Floats, alpha: float) -> Floats:
@@ -66,7 +78,7 @@ def _mixes(counts: Sparse, topic_words: Floats, alpha: float) -> Floats:
     return np.asarray(mixes / mixes.sum(axis=1, keepdims=True))
 
 
-def _with_tomotopy(counts: Sparse, topics: int, settings: TopicSettings, seed: int) -> Floats:
+def _with_tomotopy(counts: Sparse, topics: int, settings: TopicSettings, seed: int) -> _Chain:
     import tomotopy
 
     model = tomotopy.LDAModel(k=topics, alpha=settings.alpha, eta=settings.beta, seed=seed)
@@ -77,10 +89,10 @@ def _with_tomotopy(counts: Sparse, topics: int, settings: TopicSettings, seed: i
     for done in track(range(0, settings.sweeps, _SWEEPS_A_STEP), "Sampling topics"):
         model.train(min(_SWEEPS_A_STEP, settings.sweeps - done), workers=1)
     found = np.array([model.get_topic_word_dist(topic) for topic in range(topics)], float)
-    return found[:, np.argsort([int(word) for word in model.used_vocabs])]
+    return _Chain(found[:, np.argsort([int(word) for word in model.used_vocabs])], model.ll_per_word)
 
 
-def _with_lda(counts: Sparse, topics: int, settings: TopicSettings, seed: int) -> Floats:
+def _with_lda(counts: Sparse, topics: int, settings: TopicSettings, seed: int) -> _Chain:
     require_extra("lda", "sampler=lda")
     import lda
 
@@ -88,4 +100,5 @@ def _with_lda(counts: Sparse, topics: int, settings: TopicSettings, seed: int) -
     if len((log := logging.getLogger("lda")).handlers) < 2:
         log.addHandler(logging.NullHandler())
     model = lda.LDA(topics, settings.sweeps, settings.alpha, settings.beta, seed, refresh=settings.sweeps)
-    return np.asarray(model.fit(csr_matrix(counts)).topic_word_)
+    model.fit(csr_matrix(counts))
+    return _Chain(np.asarray(model.topic_word_), model.loglikelihood())
