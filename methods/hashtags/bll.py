@@ -1,15 +1,14 @@
 from typing import Annotated
 
-import numpy as np
 from pydantic import Field
-from scipy.sparse import csr_array
 
-from socialbench.arrays import Floats, count_pairs, divide
+from socialbench.arrays import Floats, divide
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.posts import Posts
 from socialbench.settings import Search, Settings
 
 from ..parts.citations import TAG_POPULARITY
+from ..parts.recency import Recency
 from ..parts.tag_counts import TagProfiles, fallback
 
 
@@ -26,26 +25,21 @@ class BaseLevelLearning(HashtagMethod):
 
     Departures: the item's counts are divided by their sum, not put through a softmax. A training post that is
     later than the query counts by its distance. If the user or the item is new, the other is used alone. Ties
-    fall back on overall popularity.
+    fall back on overall popularity. A training post without a time is as old as the median of the user's
+    others, and a query without one comes the user's mean gap after their latest post.
     """
 
     settings: BllSettings
     papers = (TAG_POPULARITY,)
 
     def fit(self, problem: HashtagProblem) -> None:
-        self._train, self._tags = problem.train, problem.train_tags
-        timed = np.where(np.isnan(problem.train.time), -1, problem.train.user)
-        self._posts = count_pairs(timed, np.arange(len(timed)), (problem.users + 1, len(timed)))
-        self._latest = np.full(problem.users + 1, -np.inf)
-        np.fmax.at(self._latest, problem.train.user, problem.train.time)
+        self._recency, self._tags = Recency(problem.train, problem.users), problem.train_tags
         self._by_item = TagProfiles(problem, problem.train.item, problem.items)
         self._fallback = fallback(problem)
 
     def score(self, queries: Posts) -> Floats:
-        own = self._posts[queries.user]
-        now = np.where(np.isnan(queries.time), self._latest[queries.user], queries.time)
-        ages = np.abs(np.repeat(now, np.diff(own.indptr)) - self._train.time[own.indices]) + 1
-        weights = csr_array((ages**-self.settings.decay, own.indices, own.indptr), own.shape)
+        weights = self._recency.ages(queries)
+        weights.data **= -self.settings.decay
         activation = (weights @ self._tags).toarray()
         by_user = divide(activation, activation.sum(axis=1, keepdims=True), 0.0)
         weight = self.settings.user_weight

@@ -12,6 +12,7 @@ from socialbench.arrays import Floats, Ints, Ragged, Sparse, count_pairs, divide
 from socialbench.problems.hashtags import CompletionProblem, HashtagProblem, UserTagProblem, given_tags
 from socialbench.problems.posts import Posts
 
+from ..recency import Recency
 from ..tag_counts import together
 from .post_content import Content
 from .vectors import nearest, rarity_weighted, rarity_weighting
@@ -37,7 +38,7 @@ def tag_signals(problem: HashtagProblem, whole: HashtagProblem, content: Content
     if has_users:
         yield _of_users(problem, users, tags)
     if not np.isnan(train.time).all():
-        yield _of_times(problem.train, tags, own_posts)
+        yield _of_times(problem, tags, bool(has_users))
     latest = latest_rows(problem.train)
     pool = problem.train.take(latest)
     similar = partial(_of_similar, tags[latest], None if own_posts is None else own_posts[:, latest])
@@ -59,7 +60,13 @@ def tag_signals(problem: HashtagProblem, whole: HashtagProblem, content: Content
 
 
 def latest_rows(posts: Posts) -> Ints:
-    return np.sort(np.argsort(np.nan_to_num(posts.time), kind="stable")[-MOST_NEIGHBOURS:])
+    """Posts without a time get their share of the places. Their order is a shuffled one."""
+    untimed = np.flatnonzero(np.isnan(posts.time))
+    timed = np.argsort(posts.time, kind="stable")[: len(posts) - len(untimed)]
+    share = min(MOST_NEIGHBOURS / len(posts), 1)
+    return np.sort(
+        np.concatenate([rows[len(rows) - round(share * len(rows)) :] for rows in (timed, untimed)])
+    )
 
 
 def cells(matrix: Any, rows: Ints, columns: Ints) -> Floats:
@@ -111,23 +118,19 @@ def _of_items(items: _Owned, tags: Sparse) -> Signals:
     }
 
 
-def _of_times(train: Posts, tags: Sparse, own_posts: "Sparse | None") -> Signals:
-    # A post without a time counts as the oldest.
-    time = np.nan_to_num(train.time, nan=min(train.time[~np.isnan(train.time)], default=0.0))
-    latest = np.full(1 if own_posts is None else own_posts.shape[0], time.min())
-    np.maximum.at(latest, train.user, time)
+def _of_times(problem: HashtagProblem, tags: Sparse, has_users: bool) -> Signals:
+    time, recency = problem.train.time, Recency(problem.train, problem.users)
     around, in_season = _around(time, tags), _around(time % _YEAR, tags)
 
     def signals(posts: Posts) -> dict[str, Any]:
-        now = np.where(np.isnan(posts.time), latest[posts.user % len(latest)], posts.time)
+        now = recency.moments(posts)
         found = {f"{count} posts around": around(now, count) for count in (100, 1000)}
         found["season"] = in_season(now % _YEAR, 200)
-        if own_posts is None:
+        if not has_users:
             return found
-        own = own_posts[posts.user]
-        query = np.repeat(np.arange(len(posts)), np.diff(own.indptr))
-        ages = np.abs(now[query] - time[own.indices]) + 1
-        ranks = np.argsort(np.lexsort((ages, query))) - own.indptr[query]
+        earlier = recency.ages(posts)
+        query, ages = np.repeat(np.arange(len(posts)), np.diff(earlier.indptr)), earlier.data
+        ranks = np.argsort(np.lexsort((ages, query))) - earlier.indptr[query]
         weights = {
             "fading": ages**-0.5,
             "freshest": ages**-3,
@@ -135,21 +138,23 @@ def _of_times(train: Posts, tags: Sparse, own_posts: "Sparse | None") -> Signals
             "last many": 0.95**ranks,
         }
         return found | {
-            name: csr_array((w, own.indices, own.indptr), own.shape) @ tags for name, w in weights.items()
+            name: csr_array((weight, earlier.indices, earlier.indptr), earlier.shape) @ tags
+            for name, weight in weights.items()
         }
 
     return signals
 
 
 def _around(moments: Floats, tags: Sparse) -> Callable[[Floats, int], Sparse]:
-    """The tags of so many posts around each moment."""
-    order = np.argsort(moments, kind="stable")
+    """The tags of so many posts around each moment. No post is around an unknown one."""
+    order = np.argsort(moments, kind="stable")[: np.count_nonzero(~np.isnan(moments))]
     in_order = moments[order]
 
     def votes(now: Floats, count: int) -> Sparse:
         count = min(count, len(order))
         start = (np.searchsorted(in_order, now) - count // 2).clip(0, len(order) - count)
-        return csr_array(Ragged.from_slices(order, start, start + count).counts(len(order)) @ tags)
+        stop = np.where(np.isnan(now), start, start + count)
+        return csr_array(Ragged.from_slices(order, start, stop).counts(len(moments)) @ tags)
 
     return votes
 

@@ -13,18 +13,23 @@ from socialbench.problems.impressions import Clicks
 from .reading import Read
 
 _LONGEST = 200
+# Before any date, and small enough that whole seconds stay exact.
+_LONG_AGO = -1e15
 
 
 class Earlier:
     """If most posts have no time, the shuffled order stands in, and all training posts come before a query.
+    If few have none, those come before all others, in their shuffled order.
 
     All of a user's other posts would not do: what is missing from them tells a training post's own tags.
     """
 
     def __init__(self, train: Read, longest: int) -> None:
         self._is_timed, self._longest = np.isnan(train.time).mean() < 0.5, longest
-        times = np.nan_to_num(train.time, nan=-np.inf)
-        self._moments = times if self._is_timed else np.arange(len(train), dtype=float)
+        places = np.arange(len(train), dtype=float)
+        self._moments = (
+            np.where(np.isnan(train.time), _LONG_AGO + places, train.time) if self._is_timed else places
+        )
         authored = np.flatnonzero(train.user >= 0)
         self._posted = Clicks(train.user[authored], authored, self._moments[authored])
 
