@@ -17,7 +17,7 @@ from ..parts.fusion.post_content import Content
 from ..parts.fusion.tag_candidates import Suggester
 from ..parts.fusion.tag_habits import tag_habits
 from ..parts.fusion.tag_signals import cells, tag_signals
-from ..parts.fusion.trees import TreeSettings, boosted
+from ..parts.fusion.trees import TreeSettings, boosted, first_feature
 from ..parts.tag_counts import fallback
 from .folkrank import FolkRank, FolkRankSettings
 from .pitf import Pitf, PitfSettings
@@ -61,7 +61,7 @@ class Fusion(HashtagMethod):
                 answers.append(right[useful])
             wanted -= len(rows)
         self._final = self._suggester(problem)
-        self._probability = boosted(features, answers, self.settings, self.seed)
+        self._probability = boosted(features, answers, self.settings, self.seed) or first_feature
 
     def score(self, queries: Posts) -> Floats:
         scores = np.tile(self._fallback, (len(queries), 1))

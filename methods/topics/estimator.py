@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,24 +8,36 @@ from sklearn.preprocessing import normalize
 from socialbench.arrays import Floats, Sparse, count_pairs
 from socialbench.problems.topics import Candidates, TopicMethod, TopicProblem
 
+from ..parts.clicks.calibration import platt_scaling
 from ..parts.estimators import Adapter, class_scores
 
 
 class Estimator(Adapter, TopicMethod):
     """A user's classifier. It reads the item, its topics with their ancestors, the products of those with the
-    topics that the user follows and has clicked, and each product's sum.
+    topics that the user follows and has clicked, and each product's sum. Its scores are calibrated on the
+    inner split, which costs a second fit.
     """
 
     def fit(self, problem: TopicProblem) -> None:
         knowledge = problem.knowledge
         self._items = _unit((knowledge.item_topics @ knowledge.lineage).sign())
         self._followed = _unit((knowledge.followed @ knowledge.lineage).sign())
-        train = self._inputs(problem.train)
-        self._features = self.number_features(train)
-        self._fitted = self.fresh().fit(self._features(train), problem.clicked.astype(int))
+        self._scores = self._fitted(problem)
+        usable = (split for split in problem.inner_splits() if len(np.unique(split.problem.clicked)) == 2)
+        if split := next(usable, None):
+            scores, clicked = self._fitted(split.problem)(split.queries), split.answers
+        else:
+            scores, clicked = self._scores(problem.train), problem.clicked
+        self._calibrated = platt_scaling(scores, clicked, problem.clicked.mean())
 
     def score(self, queries: Candidates) -> Floats:
-        return class_scores(self._fitted, self._features(self._inputs(queries)), 2)[:, 1]
+        return self._calibrated(self._scores(queries))
+
+    def _fitted(self, problem: TopicProblem) -> Callable[[Candidates], Floats]:
+        train = self._inputs(problem.train)
+        features = self.number_features(train)
+        estimator = self.fresh().fit(features(train), problem.clicked.astype(int))
+        return lambda queries: class_scores(estimator, features(self._inputs(queries)), 2)[:, 1]
 
     def _inputs(self, candidates: Candidates) -> Any:
         size, items = len(candidates), self._items.shape[0]

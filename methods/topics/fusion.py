@@ -1,14 +1,16 @@
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
 from sklearn.utils import gen_batches
 
-from socialbench.arrays import Floats
+from socialbench.arrays import Bools, Floats
 from socialbench.problems.topics import Candidates, Knowledge, TopicMethod, TopicProblem
 from socialbench.progress import track
 
+from ..parts.clicks.calibration import platt_scaling
 from ..parts.fusion.click_signals import Catalogue, ClickSignals
-from ..parts.fusion.trees import TreeSettings, boosted
+from ..parts.fusion.trees import TreeSettings, boosted, first_feature
 from ..parts.post_encoder import PostEncoderSettings, Sentences
 
 _CUTS = (0.3, 0.45, 0.6, 0.7, 0.8, 0.9, 1.0)
@@ -45,7 +47,8 @@ class Fusion(TopicMethod):
                 features.append(_in_passes(ClickSignals(split.problem, catalogue), split.queries))
                 answers.append(split.answers)
         self._signals = ClickSignals(problem, catalogue)
-        self._probability = boosted(features, answers, self.settings, self.seed)
+        trees = boosted(features, answers, self.settings, self.seed)
+        self._probability = trees or _by_rate(features, answers, problem.clicked.mean())
 
     def score(self, queries: Candidates) -> Floats:
         return self._probability(_in_passes(self._signals, queries))
@@ -54,6 +57,14 @@ class Fusion(TopicMethod):
         texts = np.append(knowledge.titles, knowledge.names)
         vectors = Sentences(self.settings, texts)(texts)
         return Catalogue(knowledge, *np.split(vectors, [len(knowledge.titles)]))
+
+
+def _by_rate(features: list[Floats], answers: list[Bools], overall: float) -> Callable[[Floats], Floats]:
+    """The item's click rate, calibrated on the held-out rows."""
+    if not answers:
+        return first_feature
+    calibrated = platt_scaling(first_feature(np.concatenate(features)), np.concatenate(answers), overall)
+    return lambda rows: calibrated(first_feature(rows))
 
 
 def _in_passes(signals: ClickSignals, queries: Candidates) -> Floats:

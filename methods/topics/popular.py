@@ -7,6 +7,8 @@ from socialbench.arrays import Floats
 from socialbench.problems.topics import Candidates, TopicMethod, TopicProblem
 from socialbench.settings import Search, Settings
 
+from ..parts.clicks.calibration import platt_scaling
+
 
 class PopularSettings(Settings):
     smoothing: Annotated[float, Search(0.5, 200, log=True)] = Field(default=10.0, gt=0)
@@ -14,15 +16,20 @@ class PopularSettings(Settings):
 
 
 class Popular(TopicMethod):
-    """Gives every user the item's smoothed click rate in training. A new item gets the overall rate."""
+    """Gives every user the item's smoothed click rate in training. A new item gets the overall rate.
+
+    The rates are calibrated on how well an item's other rows predict each of its training rows.
+    """
 
     settings: PopularSettings
 
     def fit(self, problem: TopicProblem) -> None:
         items, smoothing = len(problem.knowledge.titles), self.settings.smoothing
-        clicks = np.bincount(problem.train.item, problem.clicked, items)
-        shown = np.bincount(problem.train.item, minlength=items)
-        self._rates: Floats = (clicks + smoothing * problem.clicked.mean()) / (shown + smoothing)
+        item, clicked, overall = problem.train.item, problem.clicked, problem.clicked.mean()
+        clicks = np.bincount(item, clicked, items) + smoothing * overall
+        shown = np.bincount(item, minlength=items)
+        left_out = (clicks[item] - clicked) / (shown[item] - 1 + smoothing)
+        self._rates = platt_scaling(left_out, clicked, overall)(clicks / (shown + smoothing))
 
     def score(self, queries: Candidates) -> Floats:
         return self._rates[queries.item]

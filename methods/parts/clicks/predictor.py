@@ -21,11 +21,13 @@ from ..lists import singly
 from ..neural.devices import computing
 from ..neural.groups import distinct
 from ..neural.training import Batch, Decay, Epochs, Lesson, Patience, Penalty, Rate, TrainingSettings, train
+from .calibration import intercept_for
 from .content import Content
 
 _Model = TypeVar("_Model", bound=nn.Module)
 _CANDIDATES_A_PASS = 2048
 _MOST_JUDGED = 100_000
+_MOST_MATCHED = 10_000
 _RUN = 8
 
 
@@ -81,6 +83,11 @@ class ClickPredictor(TopicMethod, Generic[_Model]):
         self.model = train(
             problem, lambda own: self._lesson(build(own), own), _held_out_loss, self.settings, self.seed
         )
+        # Dropout and the last batches leave the mean probability off the click rate.
+        sample = problem.train.take(np.sort(shuffled(len(problem.train), 0)[:_MOST_MATCHED]))
+        with computing(self.settings, self.seed), torch.no_grad():
+            logits = _logits(self.model, sample).numpy()
+            self.model.get_buffer("base_rate").add_(intercept_for(logits, problem.clicked.mean()))
 
     def score(self, queries: Candidates) -> Floats:
         with computing(self.settings, self.seed), torch.no_grad():

@@ -26,11 +26,11 @@ class TreeSettings(Settings):
 
 def boosted(
     features: list[Floats], answers: list[Bools], settings: TreeSettings, seed: int
-) -> Callable[[Floats], Floats]:
-    """From features to probabilities. Where trees can't be shown to beat the first feature, it gives that."""
+) -> Callable[[Floats], Floats] | None:
+    """From features to probabilities; or None, where trees can't be shown to beat the first feature."""
     right = np.concatenate([np.zeros(0, bool), *answers])
     if np.bincount(right, minlength=2).min() < _SMALLEST_LEAF:
-        return _first
+        return None
     rows = np.concatenate(features)
     model = HistGradientBoostingClassifier(
         learning_rate=settings.rate,
@@ -44,7 +44,7 @@ def boosted(
     )
     trees = settings.trees if len(rows) >= _PLENTY else _useful_trees(model, rows, right)
     if not trees:
-        return _first
+        return None
     model.set_params(max_iter=trees).fit(rows, right)
     return lambda some: np.asarray(model.predict_proba(some)[:, 1])
 
@@ -56,9 +56,11 @@ def _useful_trees(model: HistGradientBoostingClassifier, rows: Floats, right: Bo
         return 0
     stages = [own[:, 1] for own in model.fit(rows[:cut], right[:cut]).staged_predict_proba(rows[cut:])]
     best = int(np.argmin([-np.log(np.where(right[cut:], own, 1 - own)).sum() for own in stages]))
-    with_trees, without = (roc_auc_score(right[cut:], own) for own in (stages[best], _first(rows[cut:])))
+    with_trees, without = (
+        roc_auc_score(right[cut:], own) for own in (stages[best], first_feature(rows[cut:]))
+    )
     return best + 1 if with_trees > without else 0
 
 
-def _first(rows: Floats) -> Floats:
+def first_feature(rows: Floats) -> Floats:
     return rows[:, 0].astype(float)
