@@ -13,13 +13,13 @@ from socialbench.methods.parts.encoders.sound import BANDS, RATE, sound_features
 
 import socialbench
 from socialbench import Corpus
-from test_survey_methods import settings_of
 
 
-def encoded(seconds, kind="mp4", codec="mpeg4", pitch=440, rate=5):
+def encoded(seconds, kind="mp4", codec="mpeg4", pitch=440, rate=5, title="A clip"):
     """It fades from black to white."""
     with av.open(content := io.BytesIO(), "w", format=kind) as file:
         pictures = file.add_stream(codec, rate=rate, width=64, height=48)
+        file.metadata["title"] = pictures.metadata["title"] = title
         sound = pitch and file.add_stream("aac" if kind == "mp4" else "mp2", rate=44_100, layout="stereo")
         for shade in np.linspace(0, 255, seconds * rate):
             file.mux(pictures.encode(av.VideoFrame.from_ndarray(np.full((48, 64, 3), shade, np.uint8))))
@@ -45,6 +45,14 @@ def test_frames_are_spread_evenly_and_the_sound_keeps_its_pitch(kind):
     higher = video.decode(encoded(1, kind, pitch=3000), 4).samples
     low, high = (sound_features(own, 6)[:, :BANDS].mean(axis=0).argmax() for own in (decoded.samples, higher))
     assert high > low + 10
+
+
+@pytest.mark.parametrize("kind", ["mp4", "matroska", "avi"])
+def test_a_title_that_is_not_utf_8_does_no_harm(kind):
+    content = encoded(2, kind, title="######")
+    assert b"######" in content
+    decoded = video.decode(content.replace(b"######", "下雨天".encode("gbk")), 4)
+    assert (len(decoded.frames), decoded.is_damaged) == (4, False)
 
 
 def test_frames_are_spread_by_time_and_a_cover_is_passed_over():
@@ -103,6 +111,9 @@ def test_damage_never_raises():
 
 
 def test_odd_clips_are_counted_and_each_file_is_decoded_only_in_the_first_run(bench, monkeypatch):
+    pytest.importorskip("torch", reason="tox -e newest tries PyAV without it")
+    from test_survey_methods import settings_of
+
     whole = encoded(4, "avi")
     media = {"a": encoded(1), "silent": encoded(1, pitch=0), "long": encoded(70, rate=1), "junk": b"text"}
     media["broken"] = whole[: len(whole) * 2 // 3]

@@ -24,6 +24,8 @@ _OPENING = {
     "format_whitelist": "mov,mp4,matroska,webm,avi,flv,mpeg,mpegts,ogg,asf,gif",
     "protocol_whitelist": "none",
 }
+# PyAV 19 reads a title that is not UTF-8, and has dropped the option that earlier versions need for that.
+_METADATA: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
 @dataclass
@@ -38,7 +40,7 @@ def decode(content: bytes, frames: int) -> Decoded:
     """What can be read of the first minute. The frames are spread evenly over that."""
     found, sampler, track = Decoded(), _Sampler(frames), _Track()
     try:
-        with av.open(io.BytesIO(content), container_options=_OPENING, metadata_errors="ignore") as container:
+        with av.open(io.BytesIO(content), container_options=_OPENING, **_METADATA) as container:
             _read(container, sampler, track, found)
     except (av.FFmpegError, ValueError, OSError, EOFError):
         found.is_damaged = True
