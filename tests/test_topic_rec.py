@@ -1,11 +1,12 @@
 """The click models as users run them: planted hierarchies, odd knowledge, reasons, word vectors, filters."""
 
+import bz2
+import gzip
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models import KeyedVectors
 from socialbench.methods.parts.word_file import read_word_vectors
 
 import socialbench
@@ -113,15 +114,17 @@ def test_titles_or_nameless_topics_are_enough_but_one_is_needed(entry):
         briefly(entry, Corpus(impressions=impressions))
 
 
-@pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.vec.gz", "windows.txt"])
+@pytest.mark.parametrize("name", ["v.txt", "v.bin", "lines.bin.bz2", "v.vec.gz", "windows.txt"])
 def test_word_vectors_come_from_any_word2vec_file(name):
-    table = KeyedVectors(2)
-    table.add_vectors(["Golf", "golf", "貓", "unused"], np.arange(8.0).reshape(4, 2) + 1)
-    table.save_word2vec_format(name, binary=name == "v.bin")
-    if name == "windows.txt":
-        Path(name).write_bytes(
-            Path(name).read_text(encoding="utf-8").replace("\n", "\r\n").encode("utf-8-sig")
-        )
+    rows = zip(["Golf", "golf", "貓", "unused"], np.arange(1, 9, dtype="<f4").reshape(4, 2), strict=True)
+    ending = {"v.bin": b"", "windows.txt": b" \r\n"}.get(name, b"\n")
+    content = ("\ufeff4 2\r\n" if name == "windows.txt" else "4 2\n").encode() + b"".join(
+        f"{word} ".encode() + (row.tobytes() if ".bin" in name else b"%f %f" % tuple(row)) + ending
+        for word, row in rows
+    )
+    Path(name).write_bytes(
+        {".gz": gzip.compress, ".bz2": bz2.compress}.get(Path(name).suffix, bytes)(content)
+    )
     assert read_word_vectors(name, ["猫", "absent", "golf"]).tolist() == [[5, 6], [0, 0], [1, 2]]
 
 

@@ -10,7 +10,7 @@ class Doc2VecSettings(ParagraphSettings, LogisticSettings):
 
 
 class Doc2Vec(RepresentationMethod):
-    """One paragraph vector for each user, learnt by gensim for all users together with hierarchical softmax,
+    """One paragraph vector for each user, learnt for all users together with hierarchical softmax,
     under logistic regression. A user with no known word gets zeros.
 
     Departures: the default is the distributed bag of words, which scores better than the source's

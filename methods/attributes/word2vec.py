@@ -1,7 +1,6 @@
 from typing import Literal
 
 import numpy as np
-from gensim import models
 
 from socialbench.arrays import Floats
 from socialbench.problems.attributes import AttributeProblem, Network
@@ -9,9 +8,9 @@ from socialbench.representations import cached_vectors
 
 from ..parts.citations import USER_REPRESENTATIONS
 from ..parts.logistic import Features, LogisticSettings, RepresentationMethod
+from ..parts.passages import frequent_words
 from ..parts.sharing import per_network
-from ..parts.text_embedding import Passages, TextEmbeddingSettings, digest_texts, gensim_options
-from ..parts.user_tokens import user_tokens
+from ..parts.text_embedding import TextEmbeddingSettings, cache_key, embed_text
 
 
 class Word2VecSettings(TextEmbeddingSettings, LogisticSettings):
@@ -20,7 +19,7 @@ class Word2VecSettings(TextEmbeddingSettings, LogisticSettings):
 
 
 class Word2Vec(RepresentationMethod):
-    """Word vectors by gensim's CBOW with hierarchical softmax, learnt from everyone's posts and pooled over
+    """Word vectors by CBOW with hierarchical softmax, learnt from everyone's posts and pooled over
     each user's words, under logistic regression. A user with no known word gets zeros.
 
     Departures: the default is the mean, which scores better than the source's pooling=max.
@@ -42,17 +41,11 @@ def _pooled(network: Network, settings: TextEmbeddingSettings, seed: int) -> Flo
 
     def compute() -> Floats:
         pooled = np.zeros((2, len(network), settings.dimensions), np.float32)
-        passages, numbers = Passages(network, settings.min_count), user_tokens(network).numbers
-        # Hierarchical softmax needs two words to choose between.
-        if len(passages.frequent) < 2:
-            return pooled
-        with gensim_options(settings, seed) as options:
-            words = models.Word2Vec(list(passages.by_post()), sg=0, **options).wv
-        rows = np.array([words.key_to_index.get(name, -1) for name in passages.names])
+        passages = frequent_words(network, settings.min_count)
+        words = embed_text(passages.by_post, passages.counts, "cbow", settings, seed)
         for user in range(len(network)):
-            own = rows[numbers[user]]
-            if len(vectors := words.vectors[own[own >= 0]]):
+            if len(vectors := words[passages.by_user[user]]):
                 pooled[:, user] = vectors.mean(axis=0), vectors.max(axis=0)
         return pooled
 
-    return cached_vectors(compute, digest_texts(network), settings.model_dump(), seed)
+    return cached_vectors(compute, cache_key(network, settings, seed))

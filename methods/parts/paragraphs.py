@@ -2,8 +2,6 @@
 
 from typing import Annotated, Literal
 
-import numpy as np
-from gensim import models
 from pydantic import Field
 
 from socialbench.arrays import Floats
@@ -11,8 +9,9 @@ from socialbench.problems.attributes import Network
 from socialbench.representations import cached_vectors
 from socialbench.settings import Search
 
+from .passages import frequent_words
 from .sharing import per_network
-from .text_embedding import Passages, TextEmbeddingSettings, digest_texts, gensim_options
+from .text_embedding import TextEmbeddingSettings, cache_key, embed_text
 
 
 class ParagraphSettings(TextEmbeddingSettings):
@@ -26,14 +25,7 @@ class ParagraphSettings(TextEmbeddingSettings):
 @per_network
 def paragraph_vectors(network: Network, settings: ParagraphSettings, seed: int) -> Floats:
     def compute() -> Floats:
-        vectors = np.zeros((len(network), settings.dimensions), np.float32)
-        passages = Passages(network, settings.min_count)
-        if len(passages.frequent) < 2:
-            return vectors
-        documents = [models.doc2vec.TaggedDocument(words, [str(user)]) for user, words in passages.by_user()]
-        with gensim_options(settings, seed) as options:
-            learnt = models.Doc2Vec(documents, dm=int(settings.model == "memory"), **options).dv
-        vectors[list(map(int, learnt.index_to_key))] = learnt.vectors
-        return vectors
+        passages = frequent_words(network, settings.min_count)
+        return embed_text(passages.by_user, passages.counts, settings.model, settings, seed)
 
-    return cached_vectors(compute, digest_texts(network), settings.model_dump(), seed)
+    return cached_vectors(compute, cache_key(network, settings, seed))

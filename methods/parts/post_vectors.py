@@ -1,7 +1,7 @@
 """Posts as vectors of unit length, for the plain text baselines of hashtags."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -10,16 +10,18 @@ from sklearn.preprocessing import normalize
 
 from socialbench.arrays import Texts
 from socialbench.errors import DoesNotFitError
-from socialbench.extras import require_extra
+from socialbench.extras import needs_extra
 from socialbench.settings import Settings
 from socialbench.text.tokens import tokenise
+
+from .word_file import read_word_vectors
 
 Vectoriser = Callable[[Texts], Any]
 """Gives posts by features, sparse for TF-IDF and otherwise dense."""
 
 
 class VectorSettings(Settings):
-    vectors: str = Field(default="tfidf", min_length=1)
+    vectors: Annotated[str, needs_extra("neural", "vectors=encoder")] = Field(default="tfidf", min_length=1)
     """tfidf; encoder, for a sentence encoder's vector, with the neural extra; or a file in word2vec's format,
     for the mean of the words' vectors."""
 
@@ -36,9 +38,8 @@ def tfidf(texts: Texts) -> TfidfVectorizer:
 
 
 def vectoriser(texts: Texts, settings: VectorSettings) -> Vectoriser:
-    # The imports wait, since the default needs neither torch nor gensim.
     if settings.vectors == "encoder":
-        require_extra("neural", "vectors=encoder")
+        # Imported here, since the default needs no torch.
         from .post_encoder import PostEncoderSettings, Sentences
 
         return Sentences(PostEncoderSettings(), texts)
@@ -46,7 +47,5 @@ def vectoriser(texts: Texts, settings: VectorSettings) -> Vectoriser:
     if settings.vectors == "tfidf":
         transform: Vectoriser = weighting.transform
         return transform
-    from .word_file import read_word_vectors
-
     table = read_word_vectors(settings.vectors, weighting.get_feature_names_out().tolist())
     return lambda posts: normalize(weighting.transform(posts).sign() @ table)

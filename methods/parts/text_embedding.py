@@ -1,23 +1,29 @@
-"""What the two gensim methods share."""
+"""Learning vectors of words or of paragraphs, with hierarchical softmax as in the source."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Annotated, Any
+from importlib import metadata
+from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
-from gensim.models.callbacks import CallbackAny2Vec
 from pydantic import Field
 
-from socialbench.arrays import Ints
+from socialbench.arrays import Floats, Ints, Ragged
 from socialbench.digests import digest_arrays
+from socialbench.extras import needs_extra
 from socialbench.problems.attributes import Network
-from socialbench.progress import bar
 from socialbench.settings import Search, Settings
 
-from .user_tokens import END_OF_POST, user_tokens
+from .kernels.descent import descend, random_vectors
+from .kernels.huffman import huffman_tree
+from .kernels.lanes import zero_matrix
+from .kernels.passages import fit_passages
+from .kernels.sampling import new_state
 
-# gensim silently drops whatever follows a text's 10,000th token.
-_LONGEST_TEXT = 10_000
+Model: TypeAlias = Literal["cbow", "bag-of-words", "memory"]
+
+# word2vec's own first learning rate, and the share of the text above which a word is thinned out.
+_RATE, _COMMON = 0.025, 1e-3
+_TOKENS_A_BATCH = 40_000
+_FEWEST_BATCHES = 100
 
 
 class TextEmbeddingSettings(Settings):
@@ -31,60 +37,43 @@ class TextEmbeddingSettings(Settings):
     """Rarer tokens are left out."""
     threads: int = Field(default=1, ge=1, le=1024)
     """More threads are faster, but only one repeats exactly."""
+    library: Annotated[Literal["numba", "gensim"], needs_extra("gensim", "library=gensim")] = "numba"
+    """What trains the vectors. gensim is slower, and needs the extra of that name."""
 
 
-def digest_texts(network: Network) -> str:
-    return digest_arrays([network.posts.user, network.posts.text, np.array([len(network)])])
+def cache_key(network: Network, settings: TextEmbeddingSettings, seed: int) -> list[object]:
+    texts = digest_arrays([network.posts.user, network.posts.text, np.array([len(network)])])
+    return [texts, settings.model_dump(), seed, metadata.version(settings.library)]
 
 
-class Passages:
-    """Every user's frequent tokens in pieces that gensim reads whole: by post, or by user."""
+def embed_text(
+    texts: Ragged, counts: Ints, model: Model, settings: TextEmbeddingSettings, seed: int
+) -> Floats:
+    """A vector for each word under CBOW, and otherwise for each text, with zeros for an empty one."""
+    rows, lengths = len(counts) if model == "cbow" else len(texts), np.diff(texts.offsets)
+    # Hierarchical softmax needs two words to choose between.
+    if len(counts) < 2:
+        return np.zeros((rows, settings.dimensions), np.float32)
+    if settings.library == "gensim":
+        from .gensim_embedding import embed_with_gensim
 
-    def __init__(self, network: Network, min_count: int) -> None:
-        tokens = user_tokens(network)
-        self._numbers = tokens.numbers
-        counts = np.bincount(
-            tokens.numbers.values[tokens.numbers.values >= 0], minlength=len(tokens.vocabulary)
-        )
-        self.frequent: Ints = np.flatnonzero(counts >= min_count)
-        # Words as text, because gensim takes an integer key for a position. The last name is END_OF_POST's.
-        self.names = np.full(len(counts) + 1, "", object)
-        self.names[self.frequent] = self.frequent.astype(str)
+        return embed_with_gensim(texts, rows, model, settings, seed)
+    paragraphs = np.full(len(texts), -1) if model == "cbow" else len(counts) + np.arange(len(texts))
+    inputs = random_vectors(max(len(counts), paragraphs[-1] + 1), settings.dimensions, seed)
+    outputs, tree = zero_matrix(len(counts), settings.dimensions), huffman_tree(counts.astype(float))
+    rarity = _COMMON * counts.sum() / counts
+    kept, window = np.sqrt(rarity) + rarity, 0 if model == "bag-of-words" else settings.window
+    # The rate falls between batches, so even a small corpus needs many.
+    parts = max(len(texts.values) // _TOKENS_A_BATCH, -(-_FEWEST_BATCHES // settings.epochs))
+    edges = np.unique(np.searchsorted(texts.offsets, np.linspace(0, len(texts.values), parts + 1)))
 
-    def by_user(self) -> Iterator[tuple[int, list[str]]]:
-        for user in range(len(self._numbers)):
-            yield from ((user, piece) for piece in self._pieces(self._numbers[user]))
+    def train(batch: int, rate: float) -> None:
+        first, stop = edges[batch % (len(edges) - 1) :][:2]
+        some = texts.values, texts.offsets[first : stop + 1], paragraphs[first:stop]
+        fit_passages(inputs, outputs, tree, kept, *some, window, rate, new_state(seed, batch))
 
-    def by_post(self) -> Iterator[list[str]]:
-        values = self._numbers.values
-        for post in np.split(values, np.flatnonzero(values == END_OF_POST)):
-            yield from self._pieces(post)
-
-    def _pieces(self, numbers: Ints) -> list[list[str]]:
-        words = list(filter(None, self.names[numbers].tolist()))
-        return [words[start : start + _LONGEST_TEXT] for start in range(0, len(words), _LONGEST_TEXT)]
-
-
-@contextmanager
-def gensim_options(settings: TextEmbeddingSettings, seed: int) -> Iterator[dict[str, Any]]:
-    """Hierarchical softmax, as in the source, with a progress bar for the block."""
-    with bar("Embedding text", settings.epochs) as advance:
-        yield {
-            "vector_size": settings.dimensions,
-            "window": settings.window,
-            "epochs": settings.epochs,
-            "workers": settings.threads,
-            "seed": seed,
-            "min_count": 1,
-            "hs": 1,
-            "negative": 0,
-            "callbacks": [_EachEpoch(advance)],
-        }
-
-
-class _EachEpoch(CallbackAny2Vec):  # type: ignore[misc]
-    def __init__(self, advance: Callable[[float], None]) -> None:
-        self._advance = advance
-
-    def on_epoch_end(self, _model: object) -> None:
-        self._advance(1)
+    descend(train, settings.epochs * (len(edges) - 1), _RATE, settings.threads, inputs)
+    vectors = inputs[-rows:, : settings.dimensions]
+    if model != "cbow":
+        vectors[lengths == 0] = 0
+    return vectors

@@ -1,11 +1,16 @@
 """Word vectors from a file in word2vec's format."""
 
+import bz2
+import gzip
 import logging
+import lzma
 import zlib
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
-from gensim.models import KeyedVectors
 
 from socialbench.arrays import Floats
 from socialbench.digests import digest_json
@@ -16,6 +21,9 @@ from socialbench.representations import cached_vectors
 from socialbench.text.tokens import normalise
 
 log = logging.getLogger(__name__)
+
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_MOST_FEATURES = 100_000
 
 
 def read_word_vectors(name: str, words: list[str]) -> Floats:
@@ -31,23 +39,43 @@ def read_word_vectors(name: str, words: list[str]) -> Floats:
 
 
 def _look_up(path: Path, words: list[str]) -> Floats:
+    wanted, found, is_binary = set(words), dict[str, Floats](), ".bin" in path.suffixes
     try:
-        table = KeyedVectors.load_word2vec_format(
-            str(path), binary=".bin" in path.suffixes, encoding="utf-8-sig", unicode_errors="replace"
-        )
-    except MemoryError:
-        raise InputError(
-            f"{path} does not fit in memory. Keep its first words, and correct their number."
-        ) from None
-    except (ValueError, EOFError, OSError, zlib.error) as error:
+        with _OPENERS.get(path.suffix, open)(path, "rb") as file:
+            count, width = map(int, file.readline(100).removeprefix(BOM_UTF8).split())
+            if not 0 < width <= _MOST_FEATURES:
+                raise ValueError(f"its vectors have {width} numbers")
+            for spelling, numbers in (_binary_rows if is_binary else _text_rows)(file, count, width):
+                word = normalise(spelling.decode(errors="replace"))
+                # Of Apple and apple, the first in the file is the commoner.
+                if word in wanted and word not in found:
+                    found[word] = (
+                        np.frombuffer(numbers, "<f4") if is_binary else np.array(numbers.split(), np.float32)
+                    ).reshape(width)
+    except (ValueError, EOFError, OSError, zlib.error, lzma.LZMAError) as error:
         raise InputError(
             f"{path} is not in word2vec's format ({str(error)[:100]}). It must be UTF-8, and start with "
             "a line that gives the number of words and their length. Name a binary file .bin."
         ) from None
-    wanted = set(words)
-    # Backwards, so that of Apple and apple the first in the file, which is the commoner, has the last word.
-    spellings = ((normalise(key), key) for key in reversed(table.index_to_key) if key)
-    found = {word: key for word, key in spellings if word in wanted}
     log.info("%s has %s of the %s words.", path.name, f"{len(found):,}", f"{len(words):,}")
-    absent = np.zeros(table.vector_size, np.float32)
-    return np.stack([table[found[word]] if word in found else absent for word in words])
+    absent = np.zeros(width, np.float32)
+    return np.stack([found.get(word, absent) for word in words])
+
+
+def _text_rows(file: BinaryIO, count: int, width: int) -> Iterator[tuple[bytes, bytes]]:
+    for row in range(count):
+        word, _, numbers = file.readline().rstrip().partition(b" ")
+        if not numbers or numbers.count(b" ") != width - 1:
+            raise ValueError(f"line {row + 2} is not a word and {width} numbers")
+        yield word, numbers
+
+
+def _binary_rows(file: BinaryIO, count: int, width: int) -> Iterator[tuple[bytes, bytes]]:
+    for row in range(count):
+        word = bytearray()
+        while (letter := file.read(1)) not in (b" ", b""):
+            word += letter
+        if len(numbers := file.read(4 * width)) < 4 * width:
+            raise EOFError(f"it ends after {row} words")
+        # Some writers end each vector with a line break.
+        yield bytes(word.lstrip(b"\n")), numbers

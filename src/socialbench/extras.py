@@ -3,8 +3,12 @@
 import re
 from functools import cache
 from importlib import metadata
+from typing import TYPE_CHECKING
 
 from socialbench.errors import MissingExtraError
+
+if TYPE_CHECKING:
+    from pydantic import AfterValidator
 
 
 @cache
@@ -30,3 +34,16 @@ def install_hint(extra: str) -> str:
 def require_extra(extra: str, user: str) -> None:
     if not is_installed(extra):
         raise MissingExtraError(f"{user} {install_hint(extra)}")
+
+
+def needs_extra(extra: str, choice: str) -> "AfterValidator":
+    """Annotates a setting, so that `choice`, as in "sampler=lda", is refused before any download."""
+    # Imported here, since listing the catalogues needs no pydantic.
+    from pydantic import AfterValidator
+
+    def check(value: object) -> object:
+        if value == choice.partition("=")[2]:
+            require_extra(extra, choice)
+        return value
+
+    return AfterValidator(check)
