@@ -4,16 +4,18 @@ import hashlib
 import io
 import tarfile
 import threading
+import tracemalloc
 import zipfile
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
 import socialbench
-from socialbench import registry
+from socialbench import extras, registry, retries
 from socialbench.data import archives, download
-from socialbench.data.dataset import Package
+from socialbench.data.dataset import Package, Source
 
 PATH = "test.full/test.word"
 CONTENT = "".join(f"{'ab'[n % 2]}\t第 {n} 条\n" for n in range(500)).encode()
@@ -53,7 +55,10 @@ def server(monkeypatch):
         def do_GET(self):
             served.requests += 1
             content = served.bodies.get(self.path, served.body)
-            self.send_response(served.status)
+            status, pause = served.refusals.pop(0) if served.refusals else (served.status, None)
+            self.send_response(status)
+            if pause:
+                self.send_header("Retry-After", pause)
             self.send_header("Content-Length", str(len(content) + served.withheld))
             self.end_headers()
             self.wfile.write(content)
@@ -63,7 +68,8 @@ def server(monkeypatch):
 
     with HTTPServer(("127.0.0.1", 0), Handler) as served:
         served.status, served.body, served.withheld, served.requests = 200, b"", 0, 0
-        served.bodies = {}
+        served.bodies, served.refusals, served.pauses = {}, [], []
+        monkeypatch.setattr(retries, "time", SimpleNamespace(sleep=served.pauses.append, time=lambda: 0))
         threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
         for name in ("FILE_ADDRESS", "ARCHIVE_ADDRESS"):
             monkeypatch.setattr(download, name, f"http://127.0.0.1:{served.server_port}/{{commit}}")
@@ -106,6 +112,68 @@ def test_a_failed_download_stores_nothing_and_can_be_repeated(bench, server, bod
     assert stored(cache) == []
     server.body, server.withheld, server.status = body(CONTENT), 0, 200
     assert bench("data", "fetch", "nlpcc2017").code == 0
+
+
+@pytest.mark.parametrize(
+    ("refusals", "pauses"),
+    [
+        ([(500, None), (502, None), (504, None)], [1, 2, 4]),
+        ([(429, "17"), (503, "Thu, 01 Jan 1970 00:01:30 GMT")], [17, 90]),
+        ([(429, "soon"), (429, "-5"), (429, "²")], [1, 2, 4]),
+    ],
+    ids=["backing off", "as asked", "asked oddly"],
+)
+def test_a_busy_server_is_asked_again(bench, server, body, refusals, pauses):
+    server.body, server.refusals = body(CONTENT), list(refusals)
+    assert "500 posts" in bench("data", "fetch", "nlpcc2017").out
+    assert server.pauses == pauses
+
+
+@pytest.mark.parametrize(
+    ("status", "pause", "requests", "cause"),
+    [
+        (503, None, 5, "503 for"),
+        (429, "3600", 1, "retry after 3,600 s"),
+        (429, "200", 2, "429"),
+        (403, "1", 1, "403"),
+    ],
+)
+def test_asking_again_has_a_limit(bench, server, body, status, pause, requests, cause):
+    server.refusals = [(status, pause)] * 9
+    failed = bench("data", "fetch", "nlpcc2017")
+    assert (failed.code, server.requests) == (1, requests)
+    assert cause in failed.err.splitlines()[-1]
+
+
+def test_a_repository_is_not_held_in_memory(server, cache):
+    server.body = packed(
+        {f"repository/test.full/{n}": bytes(2**20) for n in range(40)} | {f"repository/{PATH}": CONTENT}
+    )
+    source = Source("a/b", "c", ("test.full/*",), DIGEST, lambda files: {PATH: files[PATH]})
+    tracemalloc.start()
+    try:
+        assert download.source_files("name", source) == {PATH: CONTENT}
+        assert tracemalloc.get_traced_memory()[1] < 10 * 2**20
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("run", "extra"),
+    [
+        ("interests embedding-kmeans", "neural"),
+        ("hashtag knn --set vectors=encoder", "neural"),
+        ("gender doc2vec --set library=gensim", "gensim"),
+        ("interests vsm", "svg"),
+    ],
+)
+def test_a_missing_extra_is_found_before_the_download(bench, server, body, monkeypatch, run, extra):
+    dataset = replace(registry.load_dataset(None), extra="svg" * (extra == "svg"))
+    monkeypatch.setattr(registry, "load_dataset", lambda entry: dataset)
+    monkeypatch.setattr(extras, "is_installed", lambda extra: False)
+    refused = bench("run", *run.split(), "--dataset", "nlpcc2017")
+    assert (refused.code, server.requests) == (2, 0)
+    assert f'pip install ".[{extra}]"' in refused.err
 
 
 @pytest.mark.parametrize("body", ["test.full/*"], indirect=True)

@@ -1,16 +1,19 @@
-"""Archives of a source's files. They are unpacked into memory, so no member ever becomes a path."""
+"""Archives of a source's files. They are unpacked into a spool."""
 
+import errno
 import io
-import lzma
 import tarfile
 import zipfile
-import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from pathlib import Path, PureWindowsPath
+from typing import IO
 
 from socialbench.data.dataset import Files
+from socialbench.data.spool import Spool
 from socialbench.digests import digest_bytes
-from socialbench.storage import atomic_write
+from socialbench.storage import DAMAGED_ZIP, atomic_write
 
 LARGEST_UNPACKED = 2**30
 
@@ -19,35 +22,47 @@ class ArchiveError(Exception):
     """The message completes "The archive ..."."""
 
 
-def read_archive(archive: Path, patterns: tuple[str, ...], skip_folders: int = 0) -> Files:
-    files: dict[str, bytes] = {}
-    unpacked = 0
-    try:
-        with tarfile.open(archive) as members:
-            for member in members:
-                # Windows paths know both separators, and drives.
-                windows = PureWindowsPath(member.name)
-                if windows.anchor or ".." in windows.parts:
-                    raise ArchiveError(f"has a path that leaves its folder: {member.name!r}")
-                unpacked += member.size
-                if unpacked > LARGEST_UNPACKED:
-                    raise ArchiveError(f"unpacks to more than {LARGEST_UNPACKED // 2**20} MB")
-                path = "/".join(windows.parts[skip_folders:])
-                wanted = member.isfile() and any(fnmatchcase(path, pattern) for pattern in patterns)
-                if wanted and (content := members.extractfile(member)):
-                    files[path] = content.read()
-    except (tarfile.TarError, EOFError, lzma.LZMAError, zlib.error, OSError):
-        raise ArchiveError("is damaged or incomplete") from None
+def read_archive(archive: Path, patterns: tuple[str, ...]) -> Files:
+    files = Spool()
+    with _reading(), archive.open("rb") as file:
+        unpack_tar(file, patterns, files)
     return files
 
 
-def read_zip(archive: Path, paths: tuple[str, ...]) -> Files:
-    try:
-        with zipfile.ZipFile(archive) as members:
-            if sum(members.getinfo(path).file_size for path in paths) > LARGEST_UNPACKED:
+def unpack_tar(archive: IO[bytes], patterns: tuple[str, ...], files: Spool, skip_folders: int = 0) -> None:
+    unpacked = 0
+    with _reading(), tarfile.open(fileobj=archive) as members:
+        for member in members:
+            # Windows paths know both separators, and drives.
+            windows = PureWindowsPath(member.name)
+            if windows.anchor or ".." in windows.parts:
+                raise ArchiveError(f"has a path that leaves its folder: {member.name!r}")
+            unpacked += member.size
+            if unpacked > LARGEST_UNPACKED:
                 raise ArchiveError(f"unpacks to more than {LARGEST_UNPACKED // 2**20} MB")
-            return {path: members.read(path) for path in paths}
-    except (zipfile.BadZipFile, KeyError, EOFError, zlib.error, OSError):
+            path = "/".join(windows.parts[skip_folders:])
+            wanted = member.isfile() and any(fnmatchcase(path, pattern) for pattern in patterns)
+            if wanted and (content := members.extractfile(member)):
+                files.add(path, content)
+
+
+def unpack_zip(archive: IO[bytes], paths: tuple[str, ...], files: Spool) -> None:
+    with _reading(), zipfile.ZipFile(archive) as members:
+        if sum(members.getinfo(path).file_size for path in paths) > LARGEST_UNPACKED:
+            raise ArchiveError(f"unpacks to more than {LARGEST_UNPACKED // 2**20} MB")
+        for path in paths:
+            with members.open(path) as content:
+                files.add(path, content)
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except (tarfile.TarError, *DAMAGED_ZIP) as error:
+        # A full disk is no fault of the archive's.
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
         raise ArchiveError("is damaged or incomplete") from None
 
 

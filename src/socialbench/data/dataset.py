@@ -43,7 +43,7 @@ class Source:
     """If one has a `*`, the commit's whole archive is downloaded; otherwise each file is."""
     digest: str
     """Of the files' `sha256sum` listing, sorted by path."""
-    choose: Callable[[Files], Files] = dict
+    choose: Callable[[Files], Files] = lambda files: files
     """Which of the files that match `all_paths` make the dataset."""
     zips: tuple[Zip, ...] = ()
 

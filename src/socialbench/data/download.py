@@ -2,9 +2,10 @@
 
 import logging
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import IO
 from urllib.parse import quote
 
 import requests
@@ -14,13 +15,16 @@ from socialbench.data.archives import (
     ArchiveError,
     digest_files,
     read_archive,
-    read_zip,
+    unpack_tar,
+    unpack_zip,
     write_archive,
 )
 from socialbench.data.dataset import Files, Package, Source
 from socialbench.data.installed import installed_files
+from socialbench.data.spool import Spool, scratch_file
 from socialbench.errors import InputError, RunError
 from socialbench.progress import bar
+from socialbench.retries import refusal, retrying
 
 log = logging.getLogger(__name__)
 
@@ -68,24 +72,30 @@ def _checked(files: Files, source: Source | Package) -> Files:
 
 
 def _download(source: Source) -> Files:
-    place = {"repository": source.repository, "commit": source.commit}
-    with TemporaryDirectory() as folder:
-        scratch = Path(folder) / "download"
-        files: dict[str, bytes] = {}
-        for archive in source.zips:
-            _save(archive.address, scratch)
-            files.update(read_zip(scratch, archive.paths))
-        if any("*" in path for path in source.paths):
-            _save(ARCHIVE_ADDRESS.format(**place), scratch)
-            return {**files, **read_archive(scratch, source.paths, skip_folders=1)}
-        for path in source.paths:
-            _save(FILE_ADDRESS.format(**place, path=quote(path)), scratch)
-            files[path] = scratch.read_bytes()
+    place, files = {"repository": source.repository, "commit": source.commit}, Spool()
+    for archive in source.zips:
+        with _fetched(archive.address) as content:
+            unpack_zip(content, archive.paths, files)
+    if any("*" in path for path in source.paths):
+        with _fetched(ARCHIVE_ADDRESS.format(**place)) as content:
+            unpack_tar(content, source.paths, files, skip_folders=1)
         return files
+    for path in source.paths:
+        with _fetched(FILE_ADDRESS.format(**place, path=quote(path))) as content:
+            files.add(path, content)
+    return files
 
 
-def _save(address: str, path: Path) -> None:
-    with requests.get(address, stream=True, timeout=_TIMEOUT_SECONDS) as response, path.open("wb") as file:
+@contextmanager
+def _fetched(address: str) -> Iterator[IO[bytes]]:
+    with scratch_file() as file:
+        retrying(lambda: _save(address, file))
+        file.seek(0)
+        yield file
+
+
+def _save(address: str, file: IO[bytes]) -> None:
+    with requests.get(address, stream=True, timeout=_TIMEOUT_SECONDS) as response:
         response.raise_for_status()
         with bar("Downloading", int(response.headers.get("Content-Length", 0)) or None) as advance:
             for chunk in response.iter_content(2**16):
@@ -99,7 +109,7 @@ def _cause(error: Exception) -> str:
         case ArchiveError():
             return f"what arrived {error}"
         case requests.HTTPError(response=requests.Response() as response):
-            return f"the server answered {response.status_code} for {response.url}"
+            return f"the server {refusal(response)} for {response.url}"
         case requests.exceptions.ChunkedEncodingError():
             return "the transfer was cut off"
         case requests.exceptions.SSLError():
