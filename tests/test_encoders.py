@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import open_clip
@@ -13,7 +14,7 @@ import transformers
 from PIL import Image
 from safetensors.torch import load_file, save_file
 from sentence_transformers import SentenceTransformer
-from socialbench.methods.parts.encoders import defaults
+from socialbench.methods.parts.encoders import clip_text, defaults
 from socialbench.methods.parts.encoders.frozen import ImageEncoder, TextEncoder
 from socialbench.methods.parts.encoders.images import View
 
@@ -43,8 +44,8 @@ def text_vectors(name, texts=TEXTS, dtype=torch.float32):
     return TextEncoder(str(name), CPU, dtype).encode(texts)
 
 
-def image_encoder(name):
-    return ImageEncoder(str(name), CPU, torch.float32)
+def image_encoder(name, dtype=torch.float32):
+    return ImageEncoder(str(name), CPU, dtype)
 
 
 def least_cosine(ours, theirs):
@@ -84,6 +85,22 @@ def test_clip_text_without_padding_equals_the_plain_call(kind, on_x86, monkeypat
     assert text_vectors(folder) == pytest.approx(
         model.encode_text(open_clip.tokenize(TEXTS)).numpy(), abs=1e-4
     )
+
+
+@pytest.mark.parametrize("change", ["gone", "other arguments", "other answer", "newer torch"])
+def test_clip_text_does_without_private_operators_that_may_have_changed(change, monkeypatch):
+    operator = {
+        "other arguments": lambda inputs: inputs,
+        "other answer": lambda inputs, weight, bias, *_: bias.expand(*inputs.shape[:-1], -1),
+        "newer torch": lambda *_: pytest.fail("it was called"),
+    }.get(change)
+    operators = {"_reorder_linear_weight": lambda weight, size: weight, "_linear_pointwise": operator}
+    model, folder = tiny_clip()
+    theirs = model.encode_text(open_clip.tokenize(TEXTS)).numpy()
+    monkeypatch.setattr(torch.ops, "mkldnn", SimpleNamespace(**operators if operator else {}))
+    if change == "newer torch":
+        monkeypatch.setattr(clip_text, "_NEWEST_TORCH_TRIED", (2, 0))
+    assert text_vectors(folder) == pytest.approx(theirs, abs=1e-4)
 
 
 @pytest.fixture(scope="module")
@@ -139,23 +156,62 @@ def test_a_backbone_gives_its_pooled_features_and_its_grid():
     assert np.array_equal(image_encoder(RESNET).regions(VIEWS, None), regions)
 
 
-def test_chinese_clip_with_random_weights_equals_its_librarys_call(capsys):
+CHINESE_TEXTS = ["今天下雨", "猫 Cat", "好" * 139 + "猫", "好" * 139 + "狗"]
+PRECISIONS = {torch.float32: 0.9999, torch.bfloat16: 0.99}
+
+
+def test_the_hubs_chinese_clip_equals_transformers_call_and_needs_no_other_extra(monkeypatch):
     """The published weights were not available, so this shows the path, and not the vectors' quality."""
+    size = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4}
+    configuration = transformers.ChineseCLIPConfig(
+        text_config=size | {"vocab_size": 20, "initializer_range": 0.2},
+        vision_config=size | {"image_size": 32, "patch_size": 16},
+        projection_dim=16,
+    )
+    model = transformers.ChineseCLIPModel(configuration).eval()
+    # The files of the published repository, which has both formats and names no tokeniser.
+    configuration.save_pretrained("cn")
+    torch.save(model.state_dict(), "cn/pytorch_model.bin")
+    Path("cn/clip_cn_vit-b-16.pt").touch()
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "cat", *"今天下雨猫好狗"]
+    Path("cn/vocab.txt").write_text("\n".join(words), encoding="utf-8")
+    resizing = {"do_center_crop": False, "size": {"height": 32, "width": 32}}
+    Path("cn/preprocessor_config.json").write_text(
+        json.dumps(resizing | {"feature_extractor_type": "ChineseCLIPFeatureExtractor"})
+    )
+    tokens = transformers.AutoTokenizer.from_pretrained("cn")(
+        CHINESE_TEXTS, padding=True, return_tensors="pt"
+    )
+    assert tokens["input_ids"][1, :4].tolist() == [2, 10, 5, 3]
+    pixels = transformers.ChineseCLIPImageProcessor(**resizing)(PICTURES, return_tensors="pt")
+    theirs = model(**tokens, **pixels)
+    monkeypatch.setattr(extras, "is_installed", lambda extra: extra == "neural")
+    for dtype, least in PRECISIONS.items():
+        assert least_cosine(text_vectors("cn", CHINESE_TEXTS, dtype), theirs.text_embeds) > least
+        assert least_cosine(image_encoder("cn", dtype).encode(VIEWS, read_media), theirs.image_embeds) > least
+    assert not np.array_equal(*text_vectors("cn", CHINESE_TEXTS[2:]))
+
+
+@pytest.mark.parametrize(
+    ("file", "architecture"),
+    [("rn50", "RN50@RBT3-chinese"), ("vit-b-16", "ViT-B-16@RoBERTa-wwm-ext-base-chinese")],
+    ids=["ResNet", "ViT"],
+)
+def test_a_cn_clip_checkpoint_with_random_weights_equals_its_librarys_call(file, architecture, capsys):
     pytest.importorskip("cn_clip", reason="tox -e compiled-extras installs it")
     from cn_clip.clip import image_transform, tokenize
     from cn_clip.clip.utils import create_model
 
-    model = create_model("RN50@RBT3-chinese").eval()
+    model = create_model(architecture).eval()
     Path("cn").mkdir()
-    torch.save({"state_dict": model.state_dict()}, "cn/clip_cn_rn50.pt")
-    model.float()
+    torch.save({"state_dict": model.state_dict()}, f"cn/clip_cn_{file}.pt")
+    texts = model.float().encode_text(tokenize(CHINESE_TEXTS, 160))
+    images = model.encode_image(torch.stack(list(map(image_transform(), PICTURES))))
     capsys.readouterr()
-    texts = ["今天下雨", "猫 Cat", "好" * 139 + "猫", "好" * 139 + "狗"]
-    ours = text_vectors("cn", texts)
-    assert least_cosine(ours, model.encode_text(tokenize(texts, 160))) > 0.9999
-    assert not np.array_equal(ours[2], ours[3])
-    pixels = torch.stack(list(map(image_transform(), PICTURES)))
-    assert least_cosine(image_encoder("cn").encode(VIEWS, read_media), model.encode_image(pixels)) > 0.9999
+    for dtype, least in PRECISIONS.items():
+        assert least_cosine(text_vectors("cn", CHINESE_TEXTS, dtype), texts) > least
+        assert least_cosine(image_encoder("cn", dtype).encode(VIEWS, read_media), images) > least
+    assert not np.array_equal(*text_vectors("cn", CHINESE_TEXTS[2:]))
     assert capsys.readouterr().out == ""
 
 

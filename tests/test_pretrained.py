@@ -1,15 +1,19 @@
 """A model or library that can't be had, against a hub on loopback."""
 
+import json
 import os
 import subprocess
 import sys
 import threading
+from hashlib import sha1
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
+from huggingface_hub import constants, hf_api
 
 from helpers import MINILM, save_folder, small_tables
-from socialbench import extras
+from socialbench import InputError, extras, pretrained, retries
 from socialbench.pretrained import locate
 
 
@@ -53,6 +57,68 @@ def test_the_default_for_chinese_is_named_and_not_replaced(hub, tmp_path, status
     assert "OFA-Sys/chinese-clip-vit-base-patch16" in failed.stderr
     assert cause in failed.stderr
     assert "Traceback" not in failed.stderr
+
+
+@pytest.fixture
+def repository(monkeypatch, tmp_path):
+    """A hub with one model, in which each file's content is its name."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            name = self.path.rpartition("/")[2]
+            files = [{"type": "file", "path": file, "size": len(file), "oid": file} for file in served.files]
+            answer = files if "/tree/" in self.path else {"id": "some/model", "sha": "1" * 40}
+            content = (name if "/resolve/" in self.path else json.dumps(answer)).encode()
+            self.send_response(served.refusals.pop() if served.refusals else 200)
+            self.send_header("Content-Length", str(len(content)))
+            self.send_header("ETag", sha1(content).hexdigest())
+            self.send_header("X-Repo-Commit", "1" * 40)
+            self.end_headers()
+            return content
+
+        def do_GET(self):
+            served.fetched += [self.path.rpartition("/")[2]] * ("/resolve/" in self.path)
+            self.wfile.write(self.do_HEAD())
+
+        def log_message(self, *arguments):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as served:
+        served.refusals, served.fetched, served.pauses = [], [], []
+        threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
+        address = f"http://127.0.0.1:{served.server_port}"
+        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, address)
+        assert template.startswith(address)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "ENDPOINT", address)
+        monkeypatch.setattr(hf_api.api, "endpoint", address)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+        monkeypatch.setattr(pretrained, "_download", pretrained._download.__wrapped__)
+        monkeypatch.setattr(
+            extras, "requirements", lambda extra="": {"absent"} if extra == "chinese-clip" else ()
+        )
+        yield served
+        served.shutdown()
+
+
+def test_of_two_formats_only_that_of_transformers_is_downloaded(repository):
+    repository.files = ["clip_cn_vit-b-16.pt", "config.json", "pytorch_model.bin"]
+    assert not locate("some/model").is_cn_clip
+    assert sorted(repository.fetched) == ["config.json", "pytorch_model.bin"]
+
+
+def test_a_checkpoint_is_not_downloaded_without_the_extra_that_reads_it(repository):
+    repository.files = ["clip_cn_rn50.pt"]
+    with pytest.raises(InputError, match=r'pip install "\.\[chinese-clip\]"'):
+        locate("some/model")
+    assert repository.fetched == []
+
+
+def test_a_busy_hub_is_asked_again(repository, monkeypatch):
+    monkeypatch.setattr(retries, "time", SimpleNamespace(sleep=repository.pauses.append))
+    repository.files, repository.refusals = ["config.json", "model.safetensors"], [503, 429]
+    assert (locate("some/model").folder / "model.safetensors").read_text() == "model.safetensors"
+    assert repository.pauses == [1, 2]
 
 
 def test_a_model_that_was_downloaded_needs_no_hub(hub):

@@ -6,16 +6,19 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from socialbench.digests import digest_file, digest_json
-from socialbench.errors import InputError, RunError
+from socialbench.errors import BenchError, InputError, RunError
+from socialbench.extras import is_installed, require_extra
+from socialbench.retries import refusal, response_of, retrying
 from socialbench.storage import atomic_write, cache_folder
 
 _DESCRIPTIONS = ("*.json", "*.txt", "*.model")
+CN_CLIP_CHECKPOINT = "clip_cn_*.pt"
 # Repositories hold their weights several times. Each folder gives those of the first kind that it has.
-_WEIGHTS = (("*.safetensors", "clip_cn_*.pt"), ("*.bin",))
+_WEIGHTS = ("*.safetensors", "*.bin", CN_CLIP_CHECKPOINT)
 _SETTLED_SECONDS = 5
 _NOT_THE_MODEL = (".*", "onnx/*", "openvino/*", "coreml/*", "checkpoint-*/*")
 
@@ -26,6 +29,8 @@ class Pretrained:
     folder: Path
     digest: str
     """Of the weights, configuration and vocabulary, wherever they lie."""
+    is_cn_clip: bool
+    """Whether its weights are a checkpoint that only cn_clip reads."""
 
 
 def locate(name: str) -> Pretrained:
@@ -38,8 +43,8 @@ def locate(name: str) -> Pretrained:
         folder = _download(name)
     weights = _weights(folder)
     if not weights:
-        kinds = ", ".join(pattern for patterns in _WEIGHTS for pattern in patterns)
-        raise InputError(f"the model {name} has no weights: no file is named like {kinds}.")
+        raise InputError(f"the model {name} has no weights: no file is named like {', '.join(_WEIGHTS)}.")
+    is_cn_clip = _check_extra(name, weights)
     files = {path: folder / path for path in [*_matching(folder, _DESCRIPTIONS), *weights]}
     digests = {
         path: _digest_file(
@@ -47,52 +52,67 @@ def locate(name: str) -> Pretrained:
         )
         for path, file in files.items()
     }
-    return Pretrained(name, folder, digest_json(digests))
+    return Pretrained(name, folder, digest_json(digests), is_cn_clip)
+
+
+def _check_extra(name: str, weights: list[str]) -> bool:
+    """Whether the weights need cn_clip, which must then be installed."""
+    if is_cn_clip := any(fnmatchcase(path, CN_CLIP_CHECKPOINT) for path in weights):
+        require_extra("chinese-clip", f"the model {name}")
+    return is_cn_clip
 
 
 @cache
 def _download(name: str) -> Path:
-    # Imported here because only the neural extra has it.
-    from huggingface_hub import snapshot_download
+    require_extra("neural", f"the model {name}")
+    # Imported here because only that extra has it.
+    from huggingface_hub import list_repo_files, snapshot_download
     from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     if not sys.stderr.isatty():
         disable_progress_bars()
-    for patterns in _WEIGHTS:
-        try:
-            wanted = [*_DESCRIPTIONS, *patterns, "*/pytorch_model.bin"]
-            folder = Path(
-                snapshot_download(name, allow_patterns=wanted, ignore_patterns=list(_NOT_THE_MODEL))
-            )
-        except (HFValidationError, RepositoryNotFoundError) as error:
-            raise InputError(
-                f"the model {name} is neither a folder nor a repository that you can read on the hub."
-            ) from error
-        except Exception as error:
-            raise RunError(
-                f"could not get the model {name}: {_cause(error)}. Try again; or download it on another "
-                "machine, and give its folder as the text_encoder or image_encoder setting."
-            ) from error
-        if any("/" not in path for path in _matching(folder, patterns)):
-            break
+    try:
+        for pattern in _WEIGHTS:
+            if pattern == CN_CLIP_CHECKPOINT and not is_installed("chinese-clip"):
+                _check_extra(name, retrying(partial(list_repo_files, name)))
+            wanted, unwanted = [*_DESCRIPTIONS, pattern, "*/pytorch_model.bin"], list(_NOT_THE_MODEL)
+            fetch = partial(snapshot_download, name, allow_patterns=wanted, ignore_patterns=unwanted)
+            folder = Path(retrying(fetch))
+            if any("/" not in path for path in _matching(folder, (pattern,))):
+                break
+    except BenchError:
+        raise
+    except (HFValidationError, RepositoryNotFoundError) as error:
+        raise InputError(
+            f"the model {name} is neither a folder nor a repository that you can read on the hub."
+        ) from error
+    except Exception as error:
+        raise RunError(
+            f"could not get the model {name}: {_cause(error)}. Try again; or download it on another "
+            "machine, and give its folder as the text_encoder or image_encoder setting."
+        ) from error
     return folder
 
 
 def _cause(error: BaseException) -> str:
     """The hub's client calls a refusal a connection problem, and keeps the truth in the chain."""
+    if (response := response_of(error)) is not None:
+        return f"the hub {refusal(response)}"
     while error.__cause__:
         error = error.__cause__
-    if status := getattr(getattr(error, "response", None), "status_code", None):
-        return f"the hub answered {status}"
     return f"the hub can't be reached ({str(error).partition('. ')[0].strip() or type(error).__name__})"
 
 
 def _weights(folder: Path) -> list[str]:
+    checkpoints = _matching(folder, (CN_CLIP_CHECKPOINT,))
+    # Without a configuration, transformers could not read the other weights.
+    if checkpoints and not (folder / "config.json").exists():
+        return checkpoints
     chosen: list[str] = []
-    for patterns in _WEIGHTS:
+    for pattern in _WEIGHTS:
         served = {Path(path).parent for path in chosen}
-        chosen += [path for path in _matching(folder, patterns) if Path(path).parent not in served]
+        chosen += [path for path in _matching(folder, (pattern,)) if Path(path).parent not in served]
     return chosen
 
 

@@ -16,7 +16,9 @@ def load_text(folder: Path, device: torch.device, dtype: torch.dtype) -> TextTow
 
     model = load_whole(folder).to(device, dtype)
     if hasattr(model.config, "vision_config") or model.main_input_name != "input_ids":
-        raise ValueError("it is in transformers' format, in which only models of text alone are read")
+        raise ValueError(
+            "it is in transformers' format, in which only Chinese-CLIP and models of text are read"
+        )
     tokeniser = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
     longest = min(tokeniser.model_max_length, getattr(model.config, "max_position_embeddings", _LONGEST_TEXT))
     encoder = model.get_encoder() if model.config.is_encoder_decoder else model

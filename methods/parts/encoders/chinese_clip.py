@@ -1,4 +1,4 @@
-"""Chinese-CLIP, through cn_clip. A checkpoint keeps its published name, which tells its architecture."""
+"""Chinese-CLIP from cn_clip's checkpoints. Each keeps its published name, which tells its architecture."""
 
 import io
 from contextlib import redirect_stdout
@@ -7,12 +7,13 @@ from typing import Any
 
 import torch
 
+from socialbench.pretrained import CN_CLIP_CHECKPOINT
+
 from .towers import ImageTower, TextTower
 
 LIBRARIES = ("cn-clip",)
-MARK = "clip_cn_*.pt"
 # cn_clip's own default of 52 would cut a Weibo post of 140 characters short.
-_LONGEST_TEXT = 160
+LONGEST_TEXT = 160
 _BASE, _LARGE = "RoBERTa-wwm-ext-base-chinese", "RoBERTa-wwm-ext-large-chinese"
 _ARCHITECTURES = {
     "clip_cn_vit-b-16.pt": ("ViT-B-16", _BASE, 224),
@@ -27,7 +28,7 @@ def load_text(folder: Path, device: torch.device, dtype: torch.dtype) -> TextTow
     from cn_clip.clip import tokenize
 
     def tokenise(texts: list[str]) -> list[list[int]]:
-        return [list(filter(None, row)) for row in tokenize(texts, _LONGEST_TEXT).tolist()]
+        return [list(filter(None, row)) for row in tokenize(texts, LONGEST_TEXT).tolist()]
 
     return TextTower(tokenise, _load(folder, device, dtype)[0].encode_text)
 
@@ -39,11 +40,17 @@ def load_image(folder: Path, device: torch.device, dtype: torch.dtype) -> ImageT
 
 def _load(folder: Path, device: torch.device, dtype: torch.dtype) -> tuple[Any, Any]:
     from cn_clip.clip import load_from_name
+    from cn_clip.clip.model import LayerNorm
 
-    files = list(folder.glob(MARK))
+    files = list(folder.glob(CN_CLIP_CHECKPOINT))
     if len(files) > 1 or files[0].name not in _ARCHITECTURES:
         raise ValueError(f"its folder must hold just one of {', '.join(_ARCHITECTURES)}")
     # It prints its configuration, and stdout is for results. Off the CPU it would stay in half precision.
     with redirect_stdout(io.StringIO()):
         model, transform = load_from_name(str(files[0]), "cpu", None, *_ARCHITECTURES[files[0].name])
-    return model.eval().to(device, dtype), transform
+    model.eval().to(device, dtype)
+    # The ViT's norms compute in float32 whatever they are given, and need weights to match.
+    for layer in model.modules():
+        if isinstance(layer, LayerNorm):
+            layer.float()
+    return model, transform

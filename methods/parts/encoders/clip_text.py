@@ -10,6 +10,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 _QUICK_GELU_SLOPE = 1.702
+# oneDNN's operators are private, so any release may change them. Raise this once the tests pass on a new one.
+_NEWEST_TORCH_TRIED = (2, 16)
 
 
 def is_plain(model: Any) -> bool:
@@ -78,10 +80,36 @@ def _linear(
     weight: Tensor, bias: Tensor, dtype: torch.dtype, silu: bool = False
 ) -> Callable[[Tensor], Tensor]:
     weight, bias = weight.to(dtype), bias.to(dtype)
-    on_x86 = weight.device.type == "cpu" and torch.cpu.get_capabilities().get("avx2")
-    if not on_x86 or (dtype == torch.bfloat16 and not torch.ops.mkldnn._is_mkldnn_bf16_supported()):
-        activation = nn.SiLU() if silu else nn.Identity()
-        return lambda inputs: activation(functional.linear(inputs, weight, bias))
-    # oneDNN lays the weights out once, and unlike MKL uses every x86 maker's widest instructions.
+    is_packed = weight.device.type == "cpu" and _can_pack(dtype)
+    return (_packed_linear if is_packed else _plain_linear)(weight, bias, silu)
+
+
+def _plain_linear(weight: Tensor, bias: Tensor, silu: bool) -> Callable[[Tensor], Tensor]:
+    activation = nn.SiLU() if silu else nn.Identity()
+    return lambda inputs: activation(functional.linear(inputs, weight, bias))
+
+
+def _packed_linear(weight: Tensor, bias: Tensor, silu: bool) -> Callable[[Tensor], Tensor]:
+    """oneDNN lays the weights out once, and unlike MKL uses every x86 maker's widest instructions."""
     packed, fused = torch.ops.mkldnn._reorder_linear_weight(weight, 1024), "swish" if silu else "none"
     return lambda inputs: torch.ops.mkldnn._linear_pointwise(inputs, packed, bias, fused, [], "")
+
+
+def _can_pack(dtype: torch.dtype) -> bool:
+    """Whether this torch is one that was tried, and its operators give the public ones' answer here."""
+    if tuple(map(int, torch.__version__.split(".")[:2])) > _NEWEST_TORCH_TRIED:
+        return False
+    weight = torch.linspace(-1, 1, 32).reshape(4, 8).to(dtype)
+    bias, inputs = weight[:, 0].contiguous(), weight[None]
+    try:
+        return bool(torch.cpu.get_capabilities().get("avx2")) and all(
+            torch.allclose(
+                _packed_linear(weight, bias, silu)(inputs),
+                _plain_linear(weight, bias, silu)(inputs),
+                0.02,
+                0.02,
+            )
+            for silu in (False, True)
+        )
+    except (AttributeError, RuntimeError, TypeError):
+        return False

@@ -16,13 +16,12 @@ from torch import Tensor
 from socialbench.arrays import Floats
 from socialbench.digests import digest_bytes, digest_code
 from socialbench.errors import InputError, RunError
-from socialbench.extras import require_extra
 from socialbench.notes import notes
 from socialbench.pretrained import Pretrained, locate
 from socialbench.problems.posts import ReadMedia
 from socialbench.progress import bar
 
-from . import backbone, bert, chinese_clip, clip, images, sentences
+from . import backbone, bert, chinese_clip, chinese_clip_hub, clip, images, sentences
 from .images import View
 from .store import Batch, Store
 from .threads import thread_pool
@@ -52,8 +51,6 @@ class Encoder(Generic[_Item]):
             raise InputError(
                 f"the model {name} can't be the {self.modality}_encoder: {_READ[self.modality]}."
             )
-        if self._library is chinese_clip:
-            require_extra("chinese-clip", f"the model {name}")
         notes().models[name] = self._model.digest
         notes().hardware["precision"] = str(dtype).removeprefix("torch.")
 
@@ -180,19 +177,23 @@ class ImageEncoder(Encoder[View]):
 
 
 _READ = {
-    "text": "that takes open_clip, cn_clip, sentence-transformers and transformers models",
-    "image": "that takes open_clip, cn_clip and timm models",
+    "text": "that takes open_clip, Chinese-CLIP, sentence-transformers and transformers models",
+    "image": "that takes open_clip, Chinese-CLIP and timm models",
 }
 
 
 def _library(model: Pretrained) -> ModuleType:
-    for library in (clip, chinese_clip, sentences):
+    if model.is_cn_clip:
+        return chinese_clip
+    for library in (clip, sentences):
         if any(model.folder.glob(library.MARK)):
             return library
     try:
-        is_timm = "architecture" in json.loads((model.folder / "config.json").read_bytes())
+        configuration = dict(json.loads((model.folder / "config.json").read_bytes()))
     except (OSError, ValueError, TypeError):
         raise InputError(
             f"could not load the model {model.name}: its config.json is missing or damaged."
         ) from None
-    return backbone if is_timm else bert
+    if configuration.get("model_type") == chinese_clip_hub.MODEL_TYPE:
+        return chinese_clip_hub
+    return backbone if "architecture" in configuration else bert
