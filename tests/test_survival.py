@@ -10,10 +10,11 @@ from pathlib import Path
 import pytest
 
 import socialbench
-from helpers import save_folder, small_tables
+from helpers import edit, save_folder, small_tables
 from socialbench.running import outputs
 from socialbench.storage import atomic_write
-from sweeps import MIXED, is_gone, predictions, start, until, waiting_run, write_suite
+from sources import write_files
+from sweeps import FICKLE, MIXED, is_gone, predictions, start, until, waiting_run, write_suite
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 
@@ -53,6 +54,50 @@ def test_a_limit_stops_a_run(act, limit, cause):
     outcomes = socialbench.run_suite(write_suite(act, more=limit))
     assert [outcome.status for outcome in outcomes] == ["ran", "failed", "ran"]
     assert cause in outcomes[1].cause
+
+
+ON_IMPORT = {
+    "hang": ("import ctypes; ctypes.PyDLL(None).sleep(600)", "time limit of 3 seconds"),
+    "crash": ("import ctypes; ctypes.string_at(0)", "SIGSEGV"),
+    "exit": ("import os; os._exit(3)", "exited with code 3"),
+    "raise": ("import no_such_library", "no_such_library"),
+}
+
+
+@pytest.mark.parametrize(
+    ("act", "method"), [*((act, "fickle.py") for act in ON_IMPORT), ("hang", "plugged"), ("raise", "plugged")]
+)
+def test_a_fault_on_import_fails_that_methods_runs_alone(act, method, tmp_path):
+    fault, cause = ON_IMPORT[act]
+    edit(write_suite("", seeds=[0, 1], more="time_limit = 3"), "fickle.py", method)
+    plug_in = {
+        "fickle.py": f"{fault}\n{FICKLE}",
+        "plug-1.dist-info/METADATA": "Name: plug\nVersion: 1\n",
+        "plug-1.dist-info/entry_points.txt": "[socialbench.methods]\nplugged = fickle:Fickle\n",
+    }
+    client = start("suite", "suite.toml", PYTHONPATH=str(write_files(tmp_path, plug_in)))
+    try:
+        assert client.wait(120) == (2 if act == "raise" else 1)
+    finally:
+        client.kill()
+    assert "2 of 4 runs failed" in client.log.read_text()
+    assert {record.method for record in socialbench.load_records()} == {"popular", "user-popular"}
+    (kept,) = Path("results/local").glob("*.failed.txt")
+    assert cause in kept.read_text()
+
+
+def test_the_suite_itself_never_imports_a_method_and_resumes_once_it_is_mended():
+    suite = write_suite("")
+    Path("fickle.py").write_text("def (")
+    assert statuses(suite, dry_run=True) == ["waiting", "failed", "waiting"]
+    assert statuses(suite) == ["ran", "failed", "ran"]
+    Path("fickle.py").write_text(f"{FICKLE}\nassert os.getpid() != {os.getpid()}\n")
+    assert statuses(suite) == ["reused", "ran", "reused"]
+    assert statuses(suite) == ["reused"] * 3
+    assert not list(Path("results/local").glob("*.failed.txt"))
+    edit(suite, "grid.act", "grid.akt")
+    with pytest.raises(socialbench.InputError, match="Did you mean 'act'"):
+        statuses(suite)
 
 
 def test_a_killed_worker_fails_its_run_alone():

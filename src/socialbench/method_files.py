@@ -15,8 +15,19 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from socialbench.digests import digest_bytes, digest_file, digest_imports, digest_json
-from socialbench.errors import BenchError, InputError, OtherFamilyError, RunError, unknown_name
+from socialbench.errors import (
+    BenchError,
+    InputError,
+    MissingExtraError,
+    OtherFamilyError,
+    RunError,
+    unknown_name,
+)
 from socialbench.method import Method
+
+
+class ImportFailedError(InputError):
+    """The user's code raised while it was imported."""
 
 
 class _Helpers(MetaPathFinder):
@@ -153,8 +164,13 @@ def load_file(given: str, base: type) -> tuple[str, type[Method[Any, Any]], OwnC
     if not path.is_file():
         raise InputError(f"{file} is not a file.")
     code = OwnCode(path, is_file=True)
-    with code.blamed(InputError):
-        module = _execute(path, code)
+    try:
+        with code.blamed(InputError):
+            module = _execute(path, code)
+    except MissingExtraError:
+        raise
+    except BenchError as error:
+        raise ImportFailedError(str(error)) from error
     classes: dict[str, Any] = {
         name: own
         for name, own in vars(module).items()
@@ -181,8 +197,8 @@ def method_name(file: str) -> str:
 def load_entry_point(point: metadata.EntryPoint) -> tuple[Any, OwnCode]:
     try:
         method = point.load()
-    except Exception as error:
-        raise InputError(f"{point.name} can't be loaded from {point.value}: {error!r}") from error
+    except (Exception, SystemExit) as error:
+        raise ImportFailedError(f"{point.name} can't be loaded from {point.value}: {error!r}") from error
     top = Path(inspect.getfile(sys.modules[point.module.partition(".")[0]]))
     return method, OwnCode(top.parent if top.name == "__init__.py" else top, is_file=False)
 

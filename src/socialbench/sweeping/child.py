@@ -13,13 +13,21 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
+from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 import psutil
 
-from socialbench.errors import BenchError, DoesNotFitError, InputError, RunError
-from socialbench.sweeping.orders import Order, Reply
+from socialbench.errors import (
+    BenchError,
+    DoesNotFitError,
+    InputError,
+    MissingExtraError,
+    OtherFamilyError,
+    RunError,
+)
+from socialbench.sweeping.orders import Description, Inspection, Order, Reply, Variant
 
 if TYPE_CHECKING:
     from socialbench.data.loading import LoadedDataset
@@ -38,7 +46,7 @@ def main() -> None:
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    orders: queue.SimpleQueue[Order] = queue.SimpleQueue()
+    orders: queue.SimpleQueue[Order | Inspection] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(incoming, orders), daemon=True).start()
 
     def send(message: object) -> None:
@@ -62,7 +70,7 @@ def _start_guard(parent: psutil.Process) -> None:
         os.killpg(guarded, signal.SIGKILL)
 
 
-def _listen(incoming: IO[bytes], orders: "queue.SimpleQueue[Order]") -> None:
+def _listen(incoming: IO[bytes], orders: "queue.SimpleQueue[Order | Inspection]") -> None:
     try:
         while True:
             orders.put(pickle.load(incoming))
@@ -73,8 +81,10 @@ def _listen(incoming: IO[bytes], orders: "queue.SimpleQueue[Order]") -> None:
         os._exit(1)
 
 
-def _answer(order: Order, start: Callable[[], None]) -> Reply:
+def _answer(order: Order | Inspection, start: Callable[[], None]) -> Reply:
     try:
+        if isinstance(order, Inspection):
+            return Reply("ran", descriptions={task: _describe(order, task, start) for task in order.tasks})
         _execute(order, start)
     except DoesNotFitError as error:
         return Reply("skipped", str(error))
@@ -83,6 +93,35 @@ def _answer(order: Order, start: Callable[[], None]) -> Reply:
     except (Exception, SystemExit):
         return Reply("failed", traceback.format_exc().strip())
     return Reply("ran")
+
+
+def _describe(order: Inspection, task: str, start: Callable[[], None]) -> Description | InputError:
+    """A mistake in the suite's file is returned, and a fault in the import is raised."""
+    from socialbench.method_files import ImportFailedError
+    from socialbench.running.plan import Plan
+
+    log, kept = logging.getLogger("socialbench"), BufferingHandler(sys.maxsize)
+    log.setLevel(logging.INFO)
+    log.addHandler(kept)
+    start()
+    try:
+        plan = Plan.make(task, order.method, order.choices[0], order.protocol, 0, order.budget)
+        variants = [
+            Variant(varied.entrant.settings.model_dump(mode="json"), varied.changed, varied.is_tuned)
+            for varied in (plan.varied(settings, 0) for settings in order.choices)
+        ]
+    except ImportFailedError:
+        raise
+    except InputError as error:
+        # As a class of ours, since the suite could not unpickle one of the user's.
+        kinds = MissingExtraError, OtherFamilyError, InputError
+        return next(kind for kind in kinds if isinstance(error, kind))(str(error))
+    entrant, code = plan.entrant, plan.entrant.code
+    files = (
+        (code.file, code.sources, code.files_read(entrant.method)) if code and code.file else (None, {}, [])
+    )
+    notes = [record.getMessage() for record in kept.buffer]
+    return Description(entrant.name, entrant.digest, entrant.reusable, variants, *files, notes)
 
 
 def _execute(order: Order, start: Callable[[], None]) -> None:

@@ -22,6 +22,7 @@ from socialbench.running.runner import Run
 from socialbench.storage import atomic_write
 from socialbench.sweeping import remote
 from socialbench.sweeping.orders import Order, Reply
+from socialbench.sweeping.own_code import DescribedPlan
 from socialbench.sweeping.seats import Seats
 
 log = logging.getLogger(__name__)
@@ -144,14 +145,14 @@ class _LostError(Exception):
 
 def _with_files(order: Order, run: Run) -> tuple[Order, dict[str, bytes]]:
     """A method's file, helpers and what it reads, and the order with its paths relative to them."""
-    entrant = run.plan.entrant
-    if not (entrant.code and entrant.code.file):
+    code = run.plan.description if isinstance(run.plan, DescribedPlan) else None
+    if not (code and code.file):
         return replace(order, folder=Path()), {}
-    read = {Path(normpath(path)): path.read_bytes() for path in entrant.code.files_read(entrant.method)}
-    files = entrant.code.sources | read
+    read = {Path(normpath(path)): path.read_bytes() for path in code.reads}
+    files = code.sources | read
     # One folder up, since a method's name may start with that of its folder.
     root = Path(commonpath([order.folder, *files])).parent
-    chosen = entrant.name.rpartition(".py")[2]
-    method = entrant.code.file.relative_to(root).as_posix() + chosen
+    chosen = code.name.rpartition(".py")[2]
+    method = code.file.relative_to(root).as_posix() + chosen
     relative = {path.relative_to(root).as_posix(): content for path, content in files.items()}
     return replace(order, method=method, folder=order.folder.relative_to(root)), relative

@@ -14,6 +14,7 @@ from socialbench.running.runner import Run
 from socialbench.storage import cache_folder
 from socialbench.sweeping.ledger import Ledger, Outcome, refused
 from socialbench.sweeping.orders import Order, Reply, Request
+from socialbench.sweeping.own_code import DescribedPlan
 from socialbench.sweeping.seats import Seats
 from socialbench.sweeping.suite_file import Job
 
@@ -94,7 +95,7 @@ def _execute(seats: Seats, seat: Hashable, job: Job, run: Run) -> Reply:
         results=run.slot.record_path.parent,
         digests=run.slot.digests,
         versions=run.versions,
-        is_own_code=run.plan.entrant.code is not None,
+        is_own_code=isinstance(run.plan, DescribedPlan),
     )
     try:
         return seats.execute(seat, order, run)

@@ -15,6 +15,7 @@ from socialbench.running.runner import Run
 from socialbench.running.tuning import validation
 from socialbench.storage import atomic_write, cache_folder
 from socialbench.sweeping.orders import Reply, Status
+from socialbench.sweeping.own_code import DescribedPlan
 from socialbench.sweeping.suite_file import Job
 
 
@@ -40,6 +41,9 @@ class Ledger:
 
     def look_up(self, job: Job) -> Outcome | Run:
         """The run, if it has to be made."""
+        self._note_import(job)
+        if job.failure:
+            return Outcome(job, "failed", cause=job.failure.cause, bad_input=job.failure.bad_input)
         if job.plan is None:
             return Outcome(job, "skipped", cause=job.obstacle)
         dataset = self._load(job.dataset, job.encoding)
@@ -50,6 +54,17 @@ class Ledger:
             return self.settled(job, run) or run
         except BenchError as error:
             return refused(job, error)
+
+    def _note_import(self, job: Job) -> None:
+        """A method that can't be imported has no runs to name its failure after."""
+        if self._is_dry or not (job.failure or isinstance(job.plan, DescribedPlan)):
+            return
+        path = self._results / f"import-{digest_json(job.method)[:12]}.failed.txt"
+        if job.failure:
+            _keep(path, f"{job}\n{job.failure.cause}\n")
+        else:
+            with suppress(OSError):
+                path.unlink()
 
     def settled(self, job: Job, run: Run) -> Outcome | None:
         """Another suite may have made the run since it was looked up."""

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from socialbench.errors import InputError
+
 Status = Literal["ran", "reused", "skipped", "failed", "waiting"]
 
 
@@ -41,8 +43,45 @@ class Order(Request):
     """What `received_dataset` needs besides the file, if `dataset` was sent to the worker."""
 
 
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    """To import a user's method, and describe it under each of a block's tasks and choices of settings."""
+
+    method: str
+    tasks: list[str]
+    choices: list[dict[str, Any]]
+    protocol: dict[str, Any]
+    budget: int
+    limits: Limits
+    is_own_code = True
+
+
+@dataclass(frozen=True)
+class Variant:
+    settings: dict[str, Any]
+    changed: dict[str, Any]
+    is_tuned: bool
+
+
+@dataclass(frozen=True)
+class Description:
+    name: str
+    digest: str
+    reusable: bool
+    variants: list[Variant]
+    """One for each choice of settings."""
+    file: Path | None
+    """None for a method in an installed package, which has no `sources` or `reads` here either."""
+    sources: dict[Path, bytes]
+    reads: list[Path]
+    notes: list[str]
+    """What was logged meanwhile."""
+
+
 @dataclass(frozen=True)
 class Reply:
     status: Status
     cause: str = ""
     bad_input: bool = False
+    descriptions: dict[str, Description | InputError] = field(default_factory=dict)
+    """By task, in answer to an `Inspection`."""

@@ -15,9 +15,11 @@ from socialbench import registry
 from socialbench.data.loading import is_catalogued
 from socialbench.display import options
 from socialbench.errors import InputError, MissingExtraError, OtherFamilyError, unknown_name
+from socialbench.method_files import method_name
 from socialbench.running.plan import Plan
 from socialbench.settings import Settings
-from socialbench.sweeping.orders import Limits, Request
+from socialbench.sweeping.orders import Inspection, Limits, Reply, Request
+from socialbench.sweeping.own_code import Inspector, described_plan, is_own_code
 
 MOST_RUNS = 100_000
 
@@ -84,12 +86,18 @@ class Job(Request):
     """Why there is no plan."""
     is_left_out: bool = False
     """Whether the suite only lists it."""
+    failure: Reply | None = None
+    """That of its method's import."""
 
     def __str__(self) -> str:
         chosen = (self.plan.changed if self.plan else self.settings) | self.protocol
         chosen |= {name: value for name, value in (("seed", self.seed), ("tune", self.budget)) if value}
-        name = self.plan.entrant.name if self.plan else Path(self.method).name
+        name = self.plan.entrant.name if self.plan else _name(self.method)
         return f"{self.task} {name} on {Path(self.dataset).name} {options(chosen)}".strip()
+
+
+def _name(method: str) -> str:
+    return method_name(method) if registry.is_method_file(method) else method
 
 
 def read_suite(suite: str | PathLike[str], **replaced: object) -> list[Job]:
@@ -106,7 +114,8 @@ def read_suite(suite: str | PathLike[str], **replaced: object) -> list[Job]:
             raise InputError(f"it makes {size:,} runs, and the limit is {MOST_RUNS:,}.")
         if all(block.left_out for block in blocks):
             raise InputError("every block is left out.")
-        jobs = [job for block in blocks for job in _expand(block, file.columns, path.parent)]
+        inspector = Inspector()
+        jobs = [job for block in blocks for job in _expand(block, file.columns, path.parent, inspector)]
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, InputError) as error:
         raise InputError(f"{path}: {error}") from None
     distinct: dict[tuple[str, str | Path], Job] = {}
@@ -132,17 +141,28 @@ def _locate(suite: str) -> Path:
     )
 
 
-def _expand(block: _Block, columns: dict[str, list[str]], folder: Path) -> Iterator[Job]:
+def _expand(
+    block: _Block, columns: dict[str, list[str]], folder: Path, inspector: Inspector
+) -> Iterator[Job]:
+    for task in block.tasks:
+        registry.find_task(task)
     datasets = [_dataset(name, folder) for name in block.datasets]
     methods = [
         str((folder / name).resolve()) if registry.is_method_file(name) else name for name in block.methods
     ]
     points = [dict(zip(block.grid, values, strict=True)) for values in product(*block.grid.values())]
     choices = [settings | point for settings in block.listed for point in points]
+    limits = Limits(block.time_limit, block.memory_limit)
+    inspected = {
+        method: inspector.inspect(
+            Inspection(method, block.tasks, choices, block.protocol, block.tune, limits)
+        )
+        for method in filter(is_own_code, methods)
+    }
     plans: dict[tuple[str, str], Plan] = {}
     misfits: dict[tuple[str, str], OtherFamilyError] = {}
-    for dataset, task, method, settings, seed in product(
-        datasets, block.tasks, methods, choices, block.seeds
+    for dataset, task, method, (choice, settings), seed in product(
+        datasets, block.tasks, methods, enumerate(choices), block.seeds
     ):
         job = Job(
             task=task,
@@ -151,7 +171,7 @@ def _expand(block: _Block, columns: dict[str, list[str]], folder: Path) -> Itera
             protocol=block.protocol,
             seed=seed,
             budget=block.tune,
-            limits=Limits(block.time_limit, block.memory_limit),
+            limits=limits,
             dataset=dataset,
             encoding=block.encoding if isinstance(dataset, Path) else None,
             tolerance=block.tolerance,
@@ -160,10 +180,17 @@ def _expand(block: _Block, columns: dict[str, list[str]], folder: Path) -> Itera
             obstacle=block.left_out and f"left out: {block.left_out}",
             is_left_out=bool(block.left_out),
         )
+        if (reply := inspected.get(method)) and reply.status != "ran":
+            yield job if block.left_out else replace(job, failure=reply)
+            continue
         try:
-            if (task, method) not in plans:
-                plans[task, method] = Plan.make(task, method, settings, block.protocol, seed, block.tune)
-            plan = plans[task, method].varied(settings, seed)
+            plan: Plan
+            if reply:
+                plan = described_plan(job, reply.descriptions[task], choice)
+            else:
+                if (task, method) not in plans:
+                    plans[task, method] = Plan.make(task, method, settings, block.protocol, seed, block.tune)
+                plan = plans[task, method].varied(settings, seed)
             yield replace(job, settings=plan.changed) if block.left_out else replace(job, plan=plan)
         except MissingExtraError as error:
             yield replace(job, obstacle=job.obstacle or str(error))

@@ -19,7 +19,7 @@ import psutil
 import socialbench
 from socialbench.display import printable
 from socialbench.sweeping.child import STARTED
-from socialbench.sweeping.orders import Order, Reply
+from socialbench.sweeping.orders import Inspection, Order, Reply
 
 _POLL_SECONDS = 0.05
 _MOST_LEFT_GIGABYTES = 0.5
@@ -42,7 +42,7 @@ class Worker:
         self._cores = cores
         self._child: _Child | None = None
 
-    def run(self, order: Order, is_cancelled: Callable[[], bool]) -> Reply:
+    def run(self, order: Order | Inspection, is_cancelled: Callable[[], bool]) -> Reply:
         # Memory that an earlier run left behind must not count against this one.
         if self._child and (order.limits.gigabytes or self._child.process.poll() is not None):
             self.close()
@@ -85,7 +85,7 @@ class _Child:
         self._relay.start()
         threading.Thread(target=self._listen, args=(self.process.stdout,), daemon=True).start()
 
-    def ask(self, order: Order, is_cancelled: Callable[[], bool]) -> Reply:
+    def ask(self, order: Order | Inspection, is_cancelled: Callable[[], bool]) -> Reply:
         self._printed.clear()
         assert self.process.stdin
         with suppress(OSError):
