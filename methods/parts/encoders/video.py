@@ -53,8 +53,8 @@ def decode(content: bytes, frames: int) -> Decoded:
 def _read(container: Any, sampler: "_Sampler", track: "_Track", found: Decoded) -> None:
     films = [own for own in container.streams.video if own.codec_context and not own.disposition & _COVER]
     # A cover may also be a small track of its own.
-    film = max(films, key=lambda own: (own.frames != 1, own.width * own.height), default=None)
-    if film is None or film.width * film.height > MOST_PIXELS:
+    film = max(films, key=lambda own: (own.frames != 1, _pixels(own)), default=None)
+    if film is None or _pixels(film) > MOST_PIXELS:
         return
     film.codec_context.options = {"max_pixels": str(MOST_PIXELS)}
     film.codec_context.thread_count = 1
@@ -87,6 +87,10 @@ def _read(container: Any, sampler: "_Sampler", track: "_Track", found: Decoded) 
         film.frames * film.time_base if container.format.name == "avi" else (container.duration or 0) / 1e6
     )
     found.is_damaged |= not found.is_cut and reached + _SLACK_SECONDS < _LEAST_OF_PROMISED * promised
+
+
+def _pixels(stream: Any) -> int:
+    return int(stream.codec_context.width * stream.codec_context.height)
 
 
 class _Sampler:
