@@ -117,11 +117,17 @@ def _describe(order: Inspection, task: str, start: Callable[[], None]) -> Descri
         kinds = MissingExtraError, OtherFamilyError, InputError
         return next(kind for kind in kinds if isinstance(error, kind))(str(error))
     entrant, code = plan.entrant, plan.entrant.code
-    files = (
-        (code.file, code.sources, code.files_read(entrant.method)) if code and code.file else (None, {}, [])
+    assert code
+    return Description(
+        entrant.name,
+        entrant.digest,
+        entrant.reusable,
+        variants,
+        code.file,
+        sources=code.sources if code.file else {},
+        reads=code.files_read(entrant.method) if code.file else [],
+        notes=[record.getMessage() for record in kept.buffer],
     )
-    notes = [record.getMessage() for record in kept.buffer]
-    return Description(entrant.name, entrant.digest, entrant.reusable, variants, *files, notes)
 
 
 def _execute(order: Order, start: Callable[[], None]) -> None:
