@@ -30,6 +30,7 @@ class BaseLevelLearning(HashtagMethod):
     """
 
     settings: BllSettings
+    input_kinds = ("users", "items")
     papers = (TAG_POPULARITY,)
 
     def fit(self, problem: HashtagProblem) -> None:

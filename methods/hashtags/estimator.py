@@ -17,6 +17,7 @@ class Estimator(Adapter, HashtagMethod):
 
     def fit(self, problem: HashtagProblem) -> None:
         self._problem, self._has_text = problem, problem.train.text.astype(bool).any()
+        self.input_kinds = ("text",) if self._has_text else ("users", "items")
         train = self._inputs(problem.train)
         self._features = self.text_features(train) if self._has_text else self.number_features(train)
         post, tag = problem.train_tags.nonzero()

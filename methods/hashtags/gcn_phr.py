@@ -117,6 +117,7 @@ class GcnPhr(PersonalTagger[Network]):
     """
 
     settings: GcnPhrSettings
+    input_kinds = ("text", "images", "videos", "users")
     papers = (
         Paper(
             "Personalized Hashtag Recommendation for Micro-videos",

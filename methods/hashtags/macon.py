@@ -91,6 +91,7 @@ class Macon(Tagger[Network]):
     """
 
     settings: MaconSettings
+    input_kinds = ("text", "images")
     papers = (
         Paper(
             "Hashtag Recommendation for Photo Sharing Services",

@@ -91,6 +91,7 @@ class Toast(Tagger[Network]):
     """
 
     settings: ToastSettings
+    input_kinds = ("text", "images", "videos")
     papers = (
         Paper(
             "Sentiment Enhanced Multi-Modal Hashtag Recommendation for Micro-Videos",

@@ -77,6 +77,7 @@ class Tomoha(HashtagMethod):
     """
 
     settings: TomohaSettings
+    input_kinds = ("text", "users")
     papers = (COA_MN,)
 
     def fit(self, problem: HashtagProblem) -> None:

@@ -110,6 +110,7 @@ class V2ht(PersonalTagger[Network]):
     """
 
     settings: V2htSettings
+    input_kinds = ("text", "images", "videos", "users")
     papers = (
         Paper(
             "Long-tail Hashtag Recommendation for Micro-videos with Graph Convolutional Network",

@@ -68,6 +68,7 @@ class VladWalk(HashtagMethod):
     """
 
     settings: VladSettings
+    input_kinds = ("images", "users")
     papers = (
         Paper(
             "Personalized Tag Recommendation Based on Convolution Feature and Weighted Random Walk",

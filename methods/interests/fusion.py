@@ -56,6 +56,7 @@ class Fusion(InterestMethod):
     """
 
     settings: FusionSettings
+    input_kinds = ("text", "users")
 
     def fit(self, problem: InterestProblem) -> None:
         settings = self.settings

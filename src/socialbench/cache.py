@@ -12,7 +12,7 @@ from socialbench.storage import cache_folder, remove_leftovers
 PARTS = {
     "downloads": "the sources of public datasets",
     "datasets": "those, converted",
-    "representations": "embeddings of users",
+    "representations": "embeddings of users, and the copies among texts",
     "encodings": "vectors from pretrained encoders",
     "received": "corpora that a suite sent to this worker",
     "misfits": "why a suite skipped a run",

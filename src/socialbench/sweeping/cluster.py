@@ -19,7 +19,6 @@ from socialbench.data.loading import LoadedDataset
 from socialbench.data.store import save_corpus
 from socialbench.errors import InputError, RunError
 from socialbench.running.runner import Run
-from socialbench.storage import atomic_write
 from socialbench.sweeping import remote
 from socialbench.sweeping.orders import Order, Reply
 from socialbench.sweeping.own_code import DescribedPlan
@@ -99,11 +98,8 @@ class ClusterSeats(Seats):
             return Reply("failed", str(error))
         if reply.status == "waiting":
             return Reply("failed", f"the dataset did not arrive whole at {seat.address}.")
-        # The record comes last, since it says that the others are there.
-        for name in sorted(made, key=lambda name: name.endswith(".json")):
-            if Path(name).name == name and name.startswith(run.slot.record_path.stem):
-                with atomic_write(run.slot.record_path.with_name(name)) as scratch:
-                    scratch.write_bytes(made[name])
+        if reply.status == "ran":
+            run.slot.receive(made)
         return reply
 
     def _send(self, seat: _Seat, dataset: LoadedDataset) -> None:

@@ -73,8 +73,7 @@ class Ledger:
             return None
         if stored:
             if not self._is_dry:
-                with suppress(OSError):
-                    run.slot.failure_path.unlink()
+                run.slot.clear_failure()
             return Outcome(job, "reused", stored)
         with suppress(OSError, ValueError):
             checksum, _, cause = _misfit_path(run).read_text(encoding="utf-8").partition("\n")
@@ -108,12 +107,11 @@ class Ledger:
     def note(self, job: Job, run: Run, reply: Reply) -> Outcome:
         if reply.status == "ran":
             try:
-                run.slot.failure_path.unlink(missing_ok=True)
                 return Outcome(job, "ran", load_record(run.slot.record_path))
             except (BenchError, OSError) as error:
                 reply = Reply("failed", str(error))
         if reply.status == "failed":
-            _keep(run.slot.failure_path, f"{job}\n{reply.cause}\n")
+            run.slot.save_failure(f"{job}\n{reply.cause}\n")
         else:
             # Finding this out again would take a process, and the dataset's split.
             _keep(_misfit_path(run), f"{digest_bytes(reply.cause.encode())}\n{reply.cause}")
