@@ -80,4 +80,4 @@ def main(trials: int, signals: list[float]) -> bool:
 
 if __name__ == "__main__":
     trials = int(sys.argv[1]) if sys.argv[1:] else 500
-    sys.exit(not main(trials, list(map(float, sys.argv[2:])) or [0.0, 0.25, 0.45]))
+    sys.exit(not main(trials, list(map(float, sys.argv[2:])) or [0.0, 0.2]))

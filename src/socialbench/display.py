@@ -7,10 +7,7 @@ from collections.abc import Mapping
 SIMULATED = "simulated data: no evidence about people"
 UNVERIFIED = "unverified: scored from a file, so nobody has checked the method for leaks"
 TUNED = "tune=N: settings were chosen in N trials on validation data, whose time is not counted"
-EARLIER_RULES = (
-    "rules N: scored under earlier evaluation rules, which may have let copies across the split. Run it again "
-    "to compare"
-)
+EARLIER_RULES = "rules N: scored under earlier evaluation rules, and comparable only with other such runs"
 TIES = "first, or not shown to differ from the first (paired test, Holm-corrected, 5%)"
 
 # Control characters, line separators, and the marks that reverse the text after them.
