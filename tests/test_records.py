@@ -18,14 +18,13 @@ def change(path, edit):
 
 
 EDITS = {
-    "the score": lambda fields: fields["metrics"].update(macro_f1=0.9333),
+    "a digit": lambda fields: fields["metrics"].update(macro_f1=0.3334),
     "a replicate lost": lambda fields: fields["replicates"]["macro_f1"].pop(),
     "another metric's replicate lost": lambda fields: fields["replicates"]["auc"].pop(),
     "a count lost": lambda fields: fields["counts"].pop("folds"),
     "no number": lambda fields: fields["metrics"].update(auc=float("nan")),
 }
 SUBTLE_EDITS = {
-    "a last digit": lambda fields: fields["metrics"].update(macro_f1=0.3334),
     "a replicate": lambda fields: fields["replicates"]["auc"].__setitem__(7, 0.51),
     "the time": lambda fields: fields.update(seconds=9.0),
     "the format": lambda fields: fields.update(format=1),

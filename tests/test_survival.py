@@ -199,12 +199,14 @@ def test_damaged_cache_entries_are_rebuilt_and_the_cache_can_be_cleared(bench, m
             path.write_bytes(content[: len(content) // 2] if cut else content)
         assert socialbench.run("region", "deepwalk", **options).digests == expected
     Path("cache/datasets/my-notes.zip").write_text("mine")
+    Path(f"cache/datasets/{'0' * 32}.txt").write_text("mine")
     assert ["representations", "1"] in [line.split()[:2] for line in bench("cache").out.splitlines()]
     assert "Removed 1 entries" in bench("cache", "clear", "representations").out
     assert [path.exists() for path in entries] == [True, False]
     assert bench("cache", "clear", "dataset").code == 2
     assert bench("cache", "clear").code == 0
     assert [path.name for path in Path("cache").glob("*/*.zip")] == ["my-notes.zip"]
+    assert Path(f"cache/datasets/{'0' * 32}.txt").exists()
 
 
 def test_predictions_are_identical_for_any_jobs_order_and_hash_seed():

@@ -9,7 +9,7 @@ from pydantic import Field
 from scipy.sparse import csr_array, csr_matrix
 
 from socialbench.arrays import Floats, Sparse
-from socialbench.extras import require_extra
+from socialbench.extras import needs_extra
 from socialbench.problems.interests import InterestProblem
 from socialbench.progress import track
 from socialbench.settings import Search, Settings
@@ -31,7 +31,7 @@ class TopicSettings(Settings):
     """The sampler's passes over the words."""
     chains: int = Field(default=5, ge=1, le=1000)
     """The sampler starts this many times, for 60 sweeps, and goes on with the likeliest."""
-    sampler: Literal["tomotopy", "lda"] = "tomotopy"
+    sampler: Annotated[Literal["tomotopy", "lda"], needs_extra("lda", "sampler=lda")] = "tomotopy"
     """The library that samples. lda is slower, and needs the extra of that name."""
 
     def topics_for(self, problem: InterestProblem) -> int:
@@ -93,7 +93,6 @@ def _with_tomotopy(counts: Sparse, topics: int, settings: TopicSettings, seed: i
 
 
 def _with_lda(counts: Sparse, topics: int, settings: TopicSettings, seed: int) -> _Chain:
-    require_extra("lda", "sampler=lda")
     import lda
 
     # Finding only its own handler, it would configure the whole program's logging.

@@ -19,9 +19,17 @@ PARTS = {
     "checksums": "digests of pretrained models' files",
 }
 # The folder may be one that holds a user's own files too.
-_ENTRY = re.compile(r"([\w-]+-[0-9a-f]{16}|[0-9a-f]{32})\.(zip|tar\.gz|npz|sqlite|sqlite-journal|txt)")
-# Part of a corpus, whose client stopped sending. The worker that wrote it is still there.
-_BROKEN_OFF = re.compile(r"\.[0-9a-f]{8}-\d+-[0-9a-f]{32}\.partial")
+_NAMED, _KEYED = r"[\w-]+-[0-9a-f]{16}", "[0-9a-f]{32}"
+_ENTRIES = {
+    "downloads": rf"{_NAMED}\.tar\.gz",
+    "datasets": rf"{_NAMED}\.zip",
+    "representations": rf"{_KEYED}\.npz",
+    "encodings": rf"{_KEYED}\.sqlite(-journal)?",
+    # Also part of a corpus, whose client stopped sending. The worker that wrote it is still there.
+    "received": rf"{_KEYED}\.zip|\.[0-9a-f]{{8}}-\d+-{_KEYED}\.partial",
+    "misfits": rf"{_KEYED}\.txt",
+    "checksums": rf"{_KEYED}\.txt",
+}
 
 
 @dataclass(frozen=True)
@@ -60,7 +68,7 @@ def _sizes(name: str) -> dict[Path, int]:
     sizes = {}
     for path in (cache_folder() / name).glob("*"):
         with suppress(FileNotFoundError):
-            if _ENTRY.fullmatch(path.name) or (name == "received" and _BROKEN_OFF.fullmatch(path.name)):
+            if re.fullmatch(_ENTRIES[name], path.name):
                 sizes[path] = path.stat().st_size
     return sizes
 

@@ -12,11 +12,12 @@ from socialbench.digests import digest_json
 from socialbench.display import options
 from socialbench.errors import InputError
 from socialbench.evaluation.bootstrap import REPLICATES
+from socialbench.evaluation.metrics import find_metric
 from socialbench.storage import DEFAULT_RESULTS, atomic_write
 
 FORMAT = 2
 """Format 2 has a checksum. Records of format 1 open as they are."""
-_ROUNDING = 1e-6
+_ROUNDING = 1e-9
 _RECORD_NAME = re.compile(r".+-[0-9a-f]{12}\.json")
 
 
@@ -145,7 +146,8 @@ def load_record(path: Path) -> Record:
             )
         record = Record.model_validate(fields)
         is_sealed = record.format > 1 or "checksum" in fields
-        if (is_sealed and fields.pop("checksum") != _checksum(fields)) or not _is_whole(record):
+        is_intact = fields.pop("checksum") == _checksum(fields) if is_sealed else _fits_its_intervals(record)
+        if not (is_intact and _is_whole(record)):
             raise ValueError
     except (ValueError, KeyError, TypeError, ValidationError):
         raise InputError(f"{path} is a damaged record. Delete it, or repeat its run.") from None
@@ -158,7 +160,6 @@ def _checksum(fields: dict[str, Any]) -> str:
 
 
 def _is_whole(record: Record) -> bool:
-    """What can be checked without a checksum."""
     return (
         record.metric in record.replicates
         and record.replicates.keys() <= record.metrics.keys()
@@ -166,11 +167,23 @@ def _is_whole(record: Record) -> bool:
         and all(name in record.undefined for name, value in record.metrics.items() if value is None)
         and all(record.counts.get(name, 0) > 0 for name in ("test", "folds", "units"))
         and "train" in record.counts
-        and all(
-            low - _ROUNDING <= (record.metrics.get(name) or 0) <= high + _ROUNDING
-            for name, (low, high) in record.intervals.items()
-        )
     )
+
+
+def _fits_its_intervals(record: Record) -> bool:
+    """For a record without a checksum. Its intervals were centred on its scores, then cut to their range."""
+
+    def fits(name: str, low: float, high: float) -> bool:
+        score, declared = record.metrics.get(name) or 0, find_metric(name)
+        below, above = score - low, high - score
+        is_cut_below, is_cut_above = low <= declared.lowest, high >= declared.highest
+        return (
+            min(below, above) > -_ROUNDING
+            and (is_cut_below or below > above - _ROUNDING)
+            and (is_cut_above or above > below - _ROUNDING)
+        )
+
+    return all(fits(name, *bounds) for name, bounds in record.intervals.items())
 
 
 def _with_files_in(folder: Path, record: Record) -> Record:

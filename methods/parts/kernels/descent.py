@@ -99,7 +99,7 @@ def descend(
     rates = np.linspace(rate, min(rate, _LAST_RATE), batches, endpoint=False).tolist()
     pool = ThreadPoolExecutor(threads)
     try:
-        with bar("Embedding the graph", batches) as advance:
+        with bar("Learning vectors", batches) as advance:
             for _ in pool.map(train, range(batches), rates):
                 advance(1)
     finally:
