@@ -14,9 +14,8 @@ from .numbering import Numbering
 
 _DAY = 86_400
 # Midnight is a whole quarter of an hour in every time zone, and two zones are up to 26 hours apart.
-_QUARTER_HOUR, _HALF_HOUR, _ZONES_APART = 900, 1800, 26 * 3600
-_CLICK_DELAY = 120
-_COARSEST_DATE = 366 * _DAY
+_QUARTER_HOUR, _ZONES_APART = 900, 26 * 3600
+_LEADS = (10, 600, 3600, _ZONES_APART)
 _MOST_REPEATED = 0.8
 
 
@@ -35,26 +34,17 @@ def earlier_clicks(corpus: Corpus, users: Numbering, items: Numbering) -> Clicks
 def may_repeat(earlier: Clicks, log: Impressions, items: int) -> Bools:
     """The clicks on an item that the log shows to the same user, unless they are surely older than that.
 
-    It does not ask whether the item was clicked there: what stayed in the history would then tell.
+    No single row is judged by whether its item was clicked there: what stayed in the history would then tell.
     """
     time = np.where(np.isinf(earlier.moment), np.nan, earlier.moment)
-    span = _spans(time)
     clicks = pd.DataFrame({"pair": earlier.user * items + earlier.item, "row": np.arange(len(time))})
-    both = clicks.merge(pd.DataFrame({"pair": log.user * items + log.item, "shown": log.time}))
-    row = both["row"].to_numpy()
-    lead = both["shown"].to_numpy() - time[row]
-    is_date = span[row] >= _DAY
-    # The same click on a clock of another zone seems to come whole half hours earlier.
-    is_shifted = (
-        (lead > _CLICK_DELAY)
-        & (lead < _ZONES_APART)
-        & ((span[row] - lead) % _HALF_HOUR < _CLICK_DELAY + span[row])
-    )
-    is_older = np.where(
-        is_date,
-        (lead >= span[row] + _ZONES_APART) | ((time + span)[row] < log.time.min()),
-        (lead > 0) & (lead >= span[row]) & ~is_shifted,
-    )
+    both = clicks.merge(pd.DataFrame({"pair": log.user * items + log.item, "shown": np.arange(len(log))}))
+    row, shown, start = both["row"].to_numpy(), both["shown"].to_numpy(), log.time.min()
+    lead, span = log.time[shown] - time[row], _spans(time, start)[row]
+    is_near = (span == 0) & (lead > 0) & (lead < _ZONES_APART)
+    is_older = (lead >= span + _ZONES_APART) | ((span > 0) & (time[row] + span < start))
+    if not _foretells(lead[is_near], log.clicked[shown[is_near]], log.clicked.mean()):
+        is_older |= is_near
     return np.isin(np.arange(len(time)), row[~is_older])
 
 
@@ -70,12 +60,22 @@ def refuse_answers_in_history(earlier: Clicks, test: Impressions, items: int) ->
         )
 
 
-def _spans(time: Floats) -> Floats:
-    """How long each time stands for: nothing, a second or minute, or for a date its day, week or month."""
-    known = time[~np.isnan(time)]
-    unit = max(size for size in (0, 1, 60, _QUARTER_HOUR) if not size or not (known % size).any())
-    if unit < _QUARTER_HOUR:
-        return np.where(time % _DAY == 0, float(_DAY), unit)
-    # Months differ in length.
-    step = min(np.diff(np.unique(known)).min(initial=np.inf) * 31 / 28, _COARSEST_DATE)
-    return np.full(len(time), step if len(np.unique(known)) > 1 and step >= 7 * _DAY else _DAY, float)
+def _foretells(lead: Floats, clicked: Bools, rate: float) -> bool:
+    """Whether the clicks just before a showing are mostly its own click, on a rounded or shifted clock."""
+    return any(divide(clicked[lead <= most].sum(), (lead <= most).sum()) > (1 + rate) / 2 for most in _LEADS)
+
+
+def _spans(time: Floats, start: float) -> Floats:
+    """How long each time stands for: nothing if it is exact, and for a date its day, week, month or year."""
+    is_date = time % _QUARTER_HOUR == 0
+    dates, span = np.unique(time[is_date]), float(_DAY)
+    if 2 * is_date.sum() > np.count_nonzero(~np.isnan(time)):
+        if len(dates) > 1:
+            # Months differ in length.
+            step = min(np.diff(dates).min() * 31 / 28, 366 * _DAY)
+            span = step if step >= 7 * _DAY else span
+        elif dates[0] + _DAY >= start:
+            span = np.inf
+        elif pd.Timestamp(dates[0] + 14 * 3600, unit="s").day == 1:
+            span = 31 * _DAY
+    return np.where(is_date, span, 0)

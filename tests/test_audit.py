@@ -36,7 +36,7 @@ def test_faults_among_users():
     posts = pd.DataFrame({"user_id": [*"abcdwxyy"], "text": texts, "image": ["p", *[""] * 4, "q", "", ""]})
     posts.loc[4, "image"] = "q"
     assert counts("gender", Corpus(users=users, posts=posts, media={"p": b"same", "q": b"same"})) == {
-        "users": [(3, 4)], "texts": [(2, 4)], "images": [(2, 2)], "order": [(0, 0)],
+        "users": [(2, 4)], "texts": [(2, 4)], "images": [(2, 2)], "order": [(0, 0)],
         "answers": [(2, 4), (0, 4)], "no input": [(1, 4)],
     }  # fmt: skip
 

@@ -59,6 +59,24 @@ def test_scores_are_calibrated_where_a_class_is_rare(skewed, method):
     assert np.mean((scores - is_rare) ** 2) < RARE * (1 - RARE) + 0.003
 
 
+@pytest.mark.parametrize(("women", "men"), [(15, 15), (0, 10)])
+def test_a_validation_part_with_other_shares_does_not_move_the_scores(skewed, women, men):
+    tables = skewed[0].tables
+    users = tables["users"]
+    place = users.groupby("gender").cumcount()
+    is_valid = place < users.gender.map({"female": women, "male": men})
+    corpus = Corpus(**tables | {"users": users.assign(split=np.where(is_valid, "valid", "train"))})
+    assert socialbench.predict("gender", "onehot", corpus)["score:female"].mean() == pytest.approx(
+        RARE, abs=0.05
+    )
+
+
+def test_a_user_with_no_input_gets_the_class_shares(skewed):
+    tables = skewed[0].tables
+    answers = socialbench.predict("gender", "tfidf-svm", Corpus(**tables | {"posts": tables["posts"][:-50]}))
+    assert answers["score:female"][answers.no_input].tolist() == pytest.approx([RARE] * 50)
+
+
 def test_the_class_is_chosen_for_macro_f1_and_changes_no_probability(skewed):
     corpus, is_rare = skewed
     equal, likeliest = (

@@ -53,6 +53,11 @@ def crawled_twice(posts_each=1, again=slice(None)):
         (TWEET, f"RT @a: {TWEET[:58]}…"),
         (TWEET, f"{TWEET[:58]}... https://t.co/abc"),
         ("rock & roll all night long", "rock &amp; roll all night long"),
+        (TWEET, f"RT @bob.smith: {TWEET} <- so true"),
+        (TWEET, f"“@bob: {TWEET}” so true"),
+        (TWEET, f"RT bob: {TWEET[:58]}"),
+        ("the bridge isn't open today", "the bridge isn&#39;t open today pic.twitter.com/x1"),
+        (WEIBO, f"//@张·三:{WEIBO}[哈哈] O网页链接"),
         ("what a goal", "RT @a: what a goal"),
         (WEIBO, f"哈哈//@小明:转发微博//@小红:{WEIBO}"),
         (f"#杭州#{WEIBO}", f"转发理由:好看\n原始用户: 小红\n转发内容: {WEIBO}"),
@@ -73,7 +78,8 @@ def test_forms_of_a_copy(first, second):
         ["good morning", "good morning", "RT @a: good morning"],
         ["早上好，新年快乐"] * 2,
         ["转发微博", "转发微博", "", ""],
-        [f"哈哈//@a:{WEIBO}", "哈哈//@a:明天去长城看日出要带上厚一点的衣服"],
+        ["happy birthday to you all"] * 11,
+        [f"{'哈' * 12}//@a:{WEIBO}", "哈" * 12 + "//@a:明天去长城看日出要带上厚一点的衣服"],
         [f"{TWEET} one", f"{TWEET} two"],
     ],
 )
@@ -92,17 +98,22 @@ def test_users_crawled_twice_do_not_inflate_a_score(bench):
     assert inflated.counts["scored_copies"] > 200
 
 
-@pytest.mark.parametrize("form", ["part of the posts", "short posts", "follows", "images"])
+@pytest.mark.parametrize("form", ["part of the posts", "short posts", "one joined text", "follows", "images"])
 def test_a_user_and_their_second_crawl_share_every_fold_and_inner_fold(form):
     tables, media = crawled_twice(6, slice(2) if form == "part of the posts" else slice(None)), {}
     posts, ids = tables["posts"], tables["users"].user_id
     if form == "short posts":
         posts["text"] = [" ".join(text.split()[:2]) for text in posts.text]
+        tables["posts"] = posts[1:][posts.index[1:] % 12 > 0]
+    elif form == "one joined text":
+        joined = posts.groupby("user_id", as_index=False).text.agg(" ".join)
+        tables["posts"] = joined.assign(text=joined.text + np.where(joined.user_id < "b", "", " and more"))
     elif form == "images":
         media = {text: text.encode() for text in posts.text}
         tables["posts"] = posts.rename(columns={"text": "image"})
     elif form == "follows":
-        pairs = [(user, f"hub{int(user[1:]) + n}") for user in ids for n in range(12)]
+        hubs = np.random.RandomState(0).randint(400, size=(150, 13))
+        pairs = [(user, f"hub{hub}") for user in ids for hub in hubs[int(user[1:]), : 12 + (user < "b")]]
         tables = {"users": tables["users"], "follows": pd.DataFrame(pairs, columns=["user_id", "follows_id"])}
     experiment = prepare("gender", Corpus(media=media, **tables))
     person = np.array([name[1:] for name in experiment.names.users])
@@ -116,6 +127,27 @@ def test_a_viral_post_does_not_make_its_readers_one_user():
     tables = crawled_twice(2)
     posts = tables["posts"].assign(text=[text for own in sentences(300) for text in (own, TWEET)])
     assert prepare("gender", Corpus(users=tables["users"], posts=posts)).counts["copies"] == 0
+
+
+def test_users_who_retweet_the_same_posts_are_not_chained_together():
+    random, pool = np.random.RandomState(0), sentences(150, 9)
+    texts = [f"RT @a: {random.choice(pool)}" if random.rand() < 0.4 else text for text in sentences(900)]
+    users = crawled_twice()["users"]
+    posts = pd.DataFrame({"user_id": users.user_id.repeat(3), "text": texts})
+    assert prepare("gender", Corpus(users=users, posts=posts)).counts["copies"] <= 2
+
+
+def test_a_circle_of_friends_is_not_one_user():
+    users = crawled_twice()["users"]
+    circles = users.user_id.to_numpy().reshape(-1, 5)
+    pairs = [(user, other) for circle in circles for user in circle for other in [*circle, *circle + "x"]]
+    follows = pd.DataFrame(pairs, columns=["user_id", "follows_id"]).query("user_id != follows_id")
+    assert prepare("gender", Corpus(users=users, follows=follows)).counts["copies"] == 0
+
+
+def test_a_placeholder_image_makes_no_copies():
+    corpus = Corpus(posts=tagged().assign(image="blank"), media={"blank": b"."})
+    assert prepare("hashtag", corpus).counts["copies"] == 0
 
 
 def test_a_user_whose_copy_the_dataset_trains_on_is_not_scored():
@@ -166,6 +198,12 @@ def test_a_time_cut_leaves_out_late_copies_and_trains_on_nothing_later():
     assert experiment.problem.train.time.max() < experiment.queries.time.min()
 
 
+def test_short_posts_that_are_pasted_twice_stay_on_one_side():
+    posts = tagged().assign(text=sentences(300, words=4))
+    experiment = prepare("hashtag", Corpus(posts=pd.concat([posts, posts])))
+    assert not {*experiment.problem.train.text} & {*experiment.queries.text}
+
+
 def test_a_bookmark_without_text_that_is_listed_twice_stays_on_one_side():
     posts = tagged().drop(columns="text").assign(item_id=range(300))
     experiment = prepare("hashtag", Corpus(posts=pd.concat([posts, posts])))
@@ -179,11 +217,14 @@ def test_a_copy_without_a_category_is_not_trained_on():
     assert not {*experiment.problem.train.text} & {*experiment.queries.text}
 
 
-def test_impressions_under_two_ids_stay_on_one_side():
+@pytest.mark.parametrize("other_id", [0, 100])
+def test_impressions_under_two_ids_stay_on_one_side(other_id):
     shown = pd.DataFrame(
         {"user_id": np.arange(400) // 20, "item_id": range(400), "clicked": [1, 0, 0, 0] * 100}
     )
-    twice = pd.concat([shown, shown]).assign(impression_id=np.arange(800) // 4)
+    twice = pd.concat([shown, shown.assign(user_id=shown.user_id + other_id)]).assign(
+        impression_id=np.arange(800) // 4
+    )
     experiment = prepare("topic-rec", Corpus(impressions=twice))
     assert experiment.counts.items() >= {"test": 160, "copies": 400}.items()
     assert not {*experiment.problem.train.item} & {*experiment.queries.item}
@@ -205,7 +246,8 @@ def test_edges_that_only_held_out_posts_give_are_withheld(task):
         {"user_id": range(50), "follows_id": "hub", "post_ids": [str(n) for n in range(50)]}
     )
     plain = pd.DataFrame({"user_id": ["x"], "follows_id": "hub"})
-    experiment = prepare(task, Corpus(posts=posts, follows=pd.concat([follows, plain])))
+    graph = Corpus(posts=posts, follows=pd.concat([follows, plain])).to_networkx()
+    experiment = prepare(task, Corpus.from_networkx(graph, posts=posts))
     (inner,), names = experiment.problem.inner_splits(), experiment.names.users
     for problem in (experiment.problem, inner.problem):
         assert {*names[problem.follows.nonzero()[0]]} == {*names[problem.train.user], "49", "x"}

@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import socialbench
@@ -45,6 +46,15 @@ def test_a_changed_record_is_named_and_its_run_repeated(bench, name):
     assert (refused.code, path.name in refused.err) == (2, True)
     again, _ = run()
     assert (again.cached, again.metrics) == (False, first.metrics)
+
+
+def test_edits_survive_the_repeated_run():
+    record, path = run()
+    change(path, lambda fields: fields.update(note="mine"))
+    pd.read_parquet(record.predictions).assign(note="mine").to_parquet(record.predictions)
+    run()
+    assert "mine" in path.with_suffix(".edited.json").read_text()
+    assert "note" in pd.read_parquet(path.with_suffix(".edited.parquet"))
 
 
 def test_other_spacing_and_line_ends_do_no_harm():

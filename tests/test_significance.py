@@ -63,6 +63,7 @@ def test_holm_on_a_worked_example():
 def test_three_right_answers_prove_little():
     perfect, hopeless = mean_of(np.ones(3)), mean_of(np.zeros(3))
     assert perfect.interval("accuracy") == pytest.approx(stats.binomtest(3, 3).proportion_ci())
+    assert mean_of(np.array([0.02, 0.021, 0.022])).interval("log_loss") is None
     assert paired_p_value(perfect, hopeless) == 0.25
     assert paired_interval(perfect, hopeless)[0] < 0 < paired_interval(perfect, perfect)[1]
 

@@ -38,6 +38,7 @@ class Fusion(AttributeMethod):
 
     settings: FusionSettings
     transductive = True
+    input_kinds = ("text", "images", "items", "names", "follows")
 
     def fit(self, problem: AttributeProblem) -> None:
         # Sixteen SVMs cost no more than one, so two classes can have more folds.

@@ -40,27 +40,40 @@ class Calibration:
         """On held-out users. `is_balanced` says that the logits treat the classes as equal."""
         log_shares = log_softmax(log_sizes(problem))
         start = log_shares * is_balanced
-        rows, classes = logits.shape
-        logits = logits - logits.mean(axis=1, keepdims=True)
-        # Targets short of certainty keep separable data from an infinite slope.
-        targets = (np.eye(classes)[answers] * rows + np.exp(log_shares) * 2) / (rows + 2)
-
-        def loss(parameters: Floats) -> tuple[float, Floats]:
-            slope, shifts = parameters[0], parameters[1:]
-            logarithms = log_softmax(slope * logits + start + shifts, axis=1)
-            errors = np.exp(logarithms) - targets
-            gradient = np.append((errors * logits).sum(), errors.sum(axis=0) + _SHIFT_PENALTY * shifts)
-            return float(_SHIFT_PENALTY * shifts @ shifts / 2 - (targets * logarithms).sum()), gradient
-
-        best = np.append(1.0, np.zeros(classes))
-        if rows:
-            bounds = [_SLOPES] + [(-np.inf, np.inf)] * classes
-            best = minimize(loss, best, jac=True, method="L-BFGS-B", bounds=bounds).x
+        best, present = np.append(1.0, np.zeros(len(log_shares))), np.unique(answers)
+        if len(present) > 1:
+            best[np.append(0, present + 1)] = _platt(
+                logits[:, present],
+                np.searchsorted(present, answers),
+                start[present],
+                softmax(log_shares[present]),
+            )
         slope, biases = float(best[0]), start + best[1:]
         return cls(slope, biases, softmax(slope * prior * log_shares - biases))
 
     def __call__(self, logits: Floats) -> Floats:
         return np.asarray(softmax(self.slope * logits + self.biases, axis=1))
+
+
+def _platt(logits: Floats, answers: Ints, start: Floats, shares: Floats) -> Floats:
+    """The slope, then each bias's shift from `start`. A marked validation part may have other class shares
+    than the labelled users, so its rows are weighted to those.
+    """
+    rows, classes = logits.shape
+    logits = logits - logits.mean(axis=1, keepdims=True)
+    weights = (shares * rows / np.bincount(answers))[answers, None]
+    # Targets short of certainty keep separable data from an infinite slope.
+    targets = (np.eye(classes)[answers] * rows + 2 * shares) / (rows + 2)
+
+    def loss(parameters: Floats) -> tuple[float, Floats]:
+        slope, shifts = parameters[0], parameters[1:]
+        logarithms = log_softmax(slope * logits + start + shifts, axis=1)
+        errors = weights * (np.exp(logarithms) - targets)
+        gradient = np.append((errors * logits).sum(), errors.sum(axis=0) + _SHIFT_PENALTY * shifts)
+        return float(_SHIFT_PENALTY * shifts @ shifts / 2 - (weights * targets * logarithms).sum()), gradient
+
+    bounds = [_SLOPES] + [(-np.inf, np.inf)] * classes
+    return np.asarray(minimize(loss, np.eye(classes + 1)[0], jac=True, method="L-BFGS-B", bounds=bounds).x)
 
 
 def best_prior(problem: AttributeProblem, logits: Floats, answers: Ints) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 
 from socialbench.arrays import Bools, Floats, Ints, Texts, is_among
 from socialbench.evaluation.attributes import AttributeExperiment
-from socialbench.evaluation.copies import text_codes, text_copies, user_copies
+from socialbench.evaluation.copies import file_copies, text_codes, text_copies, user_copies
 from socialbench.evaluation.experiment import Experiment
 from socialbench.evaluation.hashtags import HashtagExperiment
 from socialbench.evaluation.inputs import click_inputs, hashtag_inputs, interest_inputs, no_input, user_inputs
@@ -58,7 +58,7 @@ def _attributes(experiment: AttributeExperiment) -> list[Finding]:
     users, texts, images = (
         user_copies(posts, network.follows),
         text_copies(posts.text),
-        text_codes(posts.image),
+        file_copies(posts.image),
     )
     return [
         repeated("users", "test users are copies of a training user", users, everyone, everyone >= 0),
@@ -157,7 +157,7 @@ def _across_posts(experiment: Experiment[Any], train: Posts, test: Posts) -> lis
     return [
         _finding("users", "test users are in training too", np.isin(asked, train.user), names.users[asked]),
         copied("texts", text_copies, test.text, train.text),
-        copied("images", text_codes, test.image, train.image),
+        copied("images", file_copies, test.image, train.image),
         _later(train.time, test.time, names.trained),
     ]
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 
+_OF_AN_EDGE = ("weight", "post_ids")
 ORIGINS = {"users": Origin("the graph", "node"), "follows": Origin("the graph", "edge")}
 
 
@@ -31,13 +32,15 @@ def tables_of(graph: nx.Graph[Any]) -> dict[str, pd.DataFrame]:
         | {"user_id": ids[node]}
         for node, own in graph.nodes(data=True)
     ]
-    edges = [(ids[source], ids[target], own.get("weight")) for source, target, own in graph.edges(data=True)]
+    edges = [
+        (ids[source], ids[target], *map(own.get, _OF_AN_EDGE))
+        for source, target, own in graph.edges(data=True)
+    ]
     if not graph.is_directed():
-        edges += [(target, source, weight) for source, target, weight in edges if source != target]
-    follows = pd.DataFrame(edges, columns=["user_id", "follows_id", "weight"])
-    follows.index = pd.Index([f"{source} to {target}" for source, target, _ in edges])
-    if follows["weight"].isna().all():
-        del follows["weight"]
+        edges += [(target, source, *rest) for source, target, *rest in edges if source != target]
+    follows = pd.DataFrame(edges, columns=["user_id", "follows_id", *_OF_AN_EDGE])
+    follows.index = pd.Index([f"{source} to {target}" for source, target, *_ in edges])
+    follows = follows.drop(columns=[name for name in _OF_AN_EDGE if follows[name].isna().all()])
     return {"users": pd.DataFrame(users or {"user_id": []}, list(ids.values())), "follows": follows}
 
 
@@ -53,12 +56,16 @@ def graph_of(tables: Mapping[str, pd.DataFrame]) -> nx.DiGraph[str]:
         if not graph.has_edge(*pair):
             graph.add_edge(*pair, **row)
         else:
-            graph.edges[pair]["weight"] = max(graph.edges[pair].get("weight", 1.0), row.get("weight", 1.0))
+            edge = graph.edges[pair]
+            edge["weight"] = max(edge.get("weight", 1.0), row.get("weight", 1.0))
+            # A listing that names no post stands whichever posts are held out.
+            if (named := edge.pop("post_ids", ())) and row.get("post_ids"):
+                edge["post_ids"] = tuple(dict.fromkeys(named + row["post_ids"]))
     return graph
 
 
 def _filled_cells(frame: pd.DataFrame) -> list[dict[str, Any]]:
     return [
-        {str(name): value for name, value in row.items() if value != "" and not pd.isna(value)}
+        {str(name): value for name, value in row.items() if value not in ("", ()) and not pd.isna(value)}
         for row in frame.to_dict("records")
     ]

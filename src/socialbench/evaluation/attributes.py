@@ -16,6 +16,7 @@ from socialbench.problems.attributes import AttributeProblem
 from socialbench.progress import track
 
 _ENOUGH_USERS = 1000
+_PRIOR_USERS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +38,16 @@ def classify(
     weights = np.ones(size) if method.decision_weights is None else np.asarray(method.decision_weights, float)
     if weights.shape != (size,) or not np.isfinite(weights).all() or (weights < 0).any() or not weights.any():
         raise trainer.failure(f"has decision_weights that are not {size} weights of zero or more")
-    return ClassPredictions(
-        probabilities,
-        best_columns(probabilities * weights, 1, first_row)[:, 0],
-        no_input(user_inputs(problem.network, queries), trainer.input_kinds(method)),
-    )
+    predicted, kinds = best_columns(probabilities * weights, 1, first_row)[:, 0], trainer.input_kinds(method)
+    empty = no_input(user_inputs(problem.network, np.append(queries, problem.train)), kinds)
+    empty, alike = empty[: len(queries)], problem.labels[empty[len(queries) :]]
+    if kinds and empty.any():
+        # What a model makes of an empty vector is arbitrary.
+        shares = np.bincount(problem.labels, minlength=size) / len(problem.labels)
+        shares = (np.bincount(alike, minlength=size) + _PRIOR_USERS * shares) / (len(alike) + _PRIOR_USERS)
+        probabilities = np.where(empty[:, None], shares, probabilities)
+        predicted[empty] = shares.argmax()
+    return ClassPredictions(probabilities, predicted, empty)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

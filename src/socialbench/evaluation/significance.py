@@ -12,6 +12,7 @@ from socialbench.evaluation.metrics import find_metric
 
 ALPHA = 0.05
 _ROUNDING = 1e-12
+_FEWEST_UNITS = 10
 _FOLD_VARIANCE = 2
 """Under cross-validation, two users in different folds each help to score the other, and resampling the
 pooled predictions sees only one of those two effects. benchmarks/speed/coverage.py checks the factor.
@@ -41,8 +42,10 @@ class Estimate:
         quantile, declared = float(stdtrit(freedom, 1 - ALPHA / 2)), find_metric(metric)
         lowest, span = declared.lowest, declared.highest - declared.lowest
         if math.isinf(span):
-            margin = quantile * error
-            return (max(self.score - margin, lowest), self.score + margin) if error > _ROUNDING else None
+            # Units unlike the few in a tiny test could have any value.
+            if error < _ROUNDING or self.units < _FEWEST_UNITS:
+                return None
+            return max(self.score - quantile * error, lowest), self.score + quantile * error
         share = min(max((self.score - lowest) / span, 0), 1)
         low, high = _wilson(share, quantile * error / span)
         unseen = _unseen_share(self.units)

@@ -1,5 +1,6 @@
 """Where a run is stored in a results folder, and storing it there."""
 
+import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -113,7 +114,7 @@ class Slot:
         """Returns the file's digest."""
         with atomic_write(self.predictions_path) as scratch:
             write(scratch)
-            if self._has_edited_predictions():
+            if self._has_edited_predictions(digest_file(scratch)):
                 set_aside(self.predictions_path)
             return digest_file(scratch)
 
@@ -124,17 +125,28 @@ class Slot:
         }
         # The record comes last, since it says that the others are there.
         record = record.model_copy(update={"reports": paths})
+        if self._has_edited_record():
+            set_aside(self.record_path)
         save_record(record, self.record_path)
         self.clear_failure()
         return record
 
-    def _has_edited_predictions(self) -> bool:
-        """A file that no longer opens is damaged, and not worth keeping."""
-        try:
-            stored = load_record(self.record_path).digests.predictions
-            return digest_file(self.predictions_path) != stored and is_parquet(self.predictions_path)
-        except (InputError, OSError):
-            return False
+    def _has_edited_predictions(self, new: str) -> bool:
+        """Without a sound record, any others than the `new` may be. A file that no longer opens is not."""
+        known = {new}
+        with suppress(InputError, OSError):
+            known.add(load_record(self.record_path).digests.predictions)
+        return is_parquet(self.predictions_path) and digest_file(self.predictions_path) not in known
+
+    def _has_edited_record(self) -> bool:
+        """It still parses, and no longer matches its checksum."""
+        with suppress(ValueError, OSError):
+            json.loads(self.record_path.read_bytes())
+            try:
+                load_record(self.record_path)
+            except InputError:
+                return True
+        return False
 
 
 def _in_a_file_name(name: str) -> str:

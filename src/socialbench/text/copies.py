@@ -1,6 +1,7 @@
 """Which texts are copies of each other: pasted twice, retweeted, reposted or cut short."""
 
-from typing import Any
+import html
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,55 +14,74 @@ from socialbench.text.tokens import normalise
 
 LEAST_WORDS = 5
 """A shorter text is a stock phrase, which people also write without copying."""
-
-# These are RE2 patterns, for text in lower case and ordinary width.
-_HANDLE = r"@[\pL\pN_-]+"
-_RETWEET = rf"\b[rm]t:? *{_HANDLE}|^\W*rt\b"
-_REPOST = rf"{_RETWEET}|// *{_HANDLE}|转发内容:|转发了[^:]{{1,40}}的微博:"
-# Platforms add these to a copy, or change them in it.
-_ADDED = rf"https?://[!-~]*|www\.[!-~]+|(?:\bvia |回复)?{_HANDLE}|&[a-z]+;|转发微博|网页链接"
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
-# With the last word, of which only a piece may be left.
-_CUT = rf"[^ {_UNSPACED}]*(?: ?\.\.\.) *(?:展开全文c?|全文|https?://[!-~]*)? *$"
-_SEPARATOR = "\x00"
+# So is one of fewer than _LONG words, if more than _FEW_POSTS have it as their own.
+_LONG, _FEW_POSTS = 8, 10
 _MOST_CONTINUATIONS = 5
 
+# These are RE2 patterns, for text in lower case and ordinary width.
+_HANDLE = r"@[\pL\pN_·-]+(?:\.[a-z0-9_]+)*"
+_RETWEET = rf"\b(?:[rmq]t|repost):? *{_HANDLE}|^\W*rt\b(?: +\w+:)?"
+_REPOST = rf"{_RETWEET}|// *{_HANDLE}|{_HANDLE} ?:|转发内容:|转发了[^:]{{1,40}}的微博:"
+_LINK = r"(?:https?://|www\.|\b(?:pic\.twitter\.com|t\.co|t\.cn|bit\.ly)/)[!-~]*"
+# Platforms add these to a copy, or change them in it.
+_ADDED = rf"{_LINK}|(?:\bvia )?{_HANDLE}|转发微博|o?网页链接|收起全文d?|\[[\p{{Han}}a-z]{{1,6}}\]"
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+# With the last word, of which only a piece may be left.
+_CUT = rf"[^ {_UNSPACED}]* ?\.\.\.(?:[^\pL\pN]|展开全文c?|全文|{_LINK})*$"
+_SEPARATOR = "\x00"
 
-def compare_texts(texts: Texts) -> tuple[Ints, Ints, Floats]:
-    """For each text: its group of copies, a number for its wording, and how many words that has.
 
-    The first two are -1 where there is none. A repost's wording is what it quotes.
-    """
+class Comparison(NamedTuple):
+    """For each text. A repost counts as what it quotes."""
+
+    group: Ints
+    """A number that it shares with its copies, or -1."""
+    wording: Ints
+    """A number that it shares with the texts of just the same words, however few; or -1 if it has none."""
+    words: Floats
+    is_repost: Bools
+
+
+def compare_texts(texts: Texts) -> Comparison:
     code, distinct = pd.factorize(texts)
     plain = _plain(distinct)
-    # A repost is its comment and what it quotes, and either may be a copy.
-    marked = pc.replace_substring_regex(plain, _REPOST, _SEPARATOR)
-    parts = pc.split_pattern(marked, _SEPARATOR)
+    parts = pc.split_pattern(pc.replace_substring_regex(plain, _REPOST, _SEPARATOR), _SEPARATOR)
     owner, pieces = pc.list_parent_indices(parts).to_numpy(), pc.list_flatten(parts)
-    is_cut = _matches(pieces, _CUT)
-    whole, words = _letters(pieces)
-    encoded = whole.dictionary_encode()
+    letters, words = _letters(pieces)
+    # Of a chain of reposts, the last long piece is the original. Comments would join unrelated chains.
+    order = np.lexsort((words > 0, words >= LEAST_WORDS, owner))
+    quoted = order[np.cumsum(np.bincount(owner, minlength=len(distinct))) - 1]
+    is_repost = quoted > np.searchsorted(owner, np.arange(len(distinct)))
+    pieces, encoded, words = pieces.take(quoted), letters.take(quoted).dictionary_encode(), words[quoted]
     wording = np.where(words > 0, encoded.indices.to_numpy(), -1).astype(np.int64)
-    is_retweet = _matches(plain, rf"^(?:{_RETWEET})")[owner]
-    is_key = (words >= LEAST_WORDS) | _has_one_source(wording, is_retweet, np.bincount(code)[owner])
-    starts, start_words = _letters(pc.replace_substring_regex(pieces.filter(is_cut), _CUT, ""))
-    is_long = start_words >= LEAST_WORDS
-    cut, longer = _continuations(starts.filter(is_long), encoded.dictionary)
-    text = np.concatenate([owner[is_key], owner[is_cut][is_long][cut]])
+
+    def uses(among: Bools) -> Floats:
+        return np.bincount(wording + 1, np.bincount(code) * among)[wording + 1].astype(float)
+
+    written, retweets = uses(~is_repost), uses(_matches(plain, rf"^(?:{_RETWEET})"))
+    is_key = (words >= _LONG) | ((words >= LEAST_WORDS) & (written <= _FEW_POSTS))
+    # Even a short text is a copy where it says so, unless several people have written it themselves.
+    is_key |= (words > 0) & (retweets > 0) & (written <= 1)
+    cut = np.flatnonzero(_matches(pieces, _CUT))
+    starts, start_words = _letters(pc.replace_substring_regex(pieces.take(cut), _CUT, ""))
+    cut, starts = cut[start_words >= LEAST_WORDS], starts.filter(start_words >= LEAST_WORDS)
+    long = np.flatnonzero(words >= _LONG)
+    start, longer = _continuations(pa.concat_arrays([starts, letters.take(quoted[long])]), encoded.dictionary)
+    text = np.concatenate([np.flatnonzero(is_key), np.append(cut, long)[start]])
     group = connected(text, np.concatenate([wording[is_key], longer]), len(distinct))[code]
     has_copy = np.isin(code, text) & (np.bincount(group)[group] > 1)
-    last = np.cumsum(np.bincount(owner, minlength=len(distinct))) - 1
-    return np.where(has_copy, group, -1), wording[last][code], words[last][code]
+    return Comparison(np.where(has_copy, group, -1), wording[code], words[code], is_repost[code])
 
 
 def _plain(texts: Texts) -> Any:
-    plain = (normalise(remove_hashtags(text) if "#" in text or "＃" in text else text) for text in texts)
+    unescaped = map(html.unescape, texts)
+    plain = (normalise(remove_hashtags(text) if "#" in text or "＃" in text else text) for text in unescaped)
     return pa.array(plain, pa.large_string())
 
 
 def _letters(pieces: Any) -> tuple[Any, Floats]:
     """Each piece's letters and digits, and its words. Two characters of an unspaced script are a word."""
-    bare = pc.replace_substring_regex(pieces, rf"{_ADDED}|[^\pL\pN\pM @&]+|[@&\x{{fe0f}}]", " ")
+    bare = pc.replace_substring_regex(pieces, rf"{_ADDED}|[^\pL\pN\pM @\[]+|[@\[\x{{fe0f}}]", " ")
     is_unspaced = _matches(bare, f"[{_UNSPACED}]")
     bare = pc.ascii_trim_whitespace(bare)
     letters = pc.replace_substring(bare, " ", "")
@@ -75,24 +95,23 @@ def _letters(pieces: Any) -> tuple[Any, Floats]:
     return letters, words * (pc.binary_length(letters).to_numpy() > 0)
 
 
-def _has_one_source(wording: Ints, is_retweet: Bools, uses: Ints) -> Bools:
-    """Even a short text is a copy where it says so, unless several people have written it themselves."""
-    retweets, written = (
-        np.bincount(wording + 1, uses * side)[wording + 1] for side in (is_retweet, ~is_retweet)
-    )
-    return np.asarray((wording >= 0) & (retweets > 0) & (written <= 1))
-
-
 def _continuations(starts: Any, wordings: Any) -> tuple[Ints, Ints]:
-    """Pairs of a start and the wording that goes on from it. A start that fits many is a template."""
-    if not len(starts):
-        return np.empty(0, np.int64), np.empty(0, np.int64)
-    order = pc.sort_indices(wordings).to_numpy().astype(np.int64)
-    ordered, begun = (np.asarray(texts, object) for texts in (wordings.take(order), starts))
-    first, last = (np.searchsorted(ordered, bound) for bound in (begun, begun + "\U0010ffff"))
-    sizes = np.where(last - first <= _MOST_CONTINUATIONS, last - first, 0)
-    found = Ragged.from_slices(order, first, first + sizes)
-    return found.owners, found.values
+    """Pairs of a start and a wording that begins with it. A start that many go on from is a template."""
+    both = pa.concat_arrays([starts, wordings])
+    # The sort is stable, so each start stands right before all that begins with it.
+    order = pc.sort_indices(both).to_numpy().astype(np.int64)
+    is_wording, ordered = order >= len(starts), np.asarray(both.take(order), object)
+    known, following = ordered[is_wording], np.cumsum(is_wording)[~is_wording]
+    start, begun = order[~is_wording], ordered[~is_wording]
+    sizes, going = np.zeros(len(start), np.int64), np.arange(len(start))
+    for _ in range(_MOST_CONTINUATIONS + 1):
+        going = going[following[going] + sizes[going] < len(known)]
+        begins = map(str.startswith, known[following[going] + sizes[going]], begun[going])
+        going = going[np.fromiter(begins, bool, len(going))]
+        sizes[going] += 1
+    sizes[going] = 0
+    found = Ragged.from_slices(order[is_wording] - len(starts), following, following + sizes)
+    return start[found.owners], found.values
 
 
 def _matches(texts: Any, pattern: str) -> Bools:
