@@ -55,7 +55,7 @@ def crawled_twice(posts_each=1, again=slice(None)):
         ("rock & roll all night long", "rock &amp; roll all night long"),
         (TWEET, f"RT @bob.smith: {TWEET} <- so true"),
         (TWEET, f"“@bob: {TWEET}” so true"),
-        (TWEET, f"RT bob: {TWEET[:58]}"),
+        (TWEET, f"RT bob: {TWEET[:33]}"),
         ("the bridge isn't open today", "the bridge isn&#39;t open today pic.twitter.com/x1"),
         (WEIBO, f"//@张·三:{WEIBO}[哈哈] O网页链接"),
         ("what a goal", "RT @a: what a goal"),

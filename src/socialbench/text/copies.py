@@ -21,7 +21,7 @@ _MOST_CONTINUATIONS = 5
 # These are RE2 patterns, for text in lower case and ordinary width.
 _HANDLE = r"@[\pL\pN_·-]+(?:\.[a-z0-9_]+)*"
 _RETWEET = rf"\b(?:[rmq]t|repost):? *{_HANDLE}|^\W*rt\b(?: +\w+:)?"
-_REPOST = rf"{_RETWEET}|// *{_HANDLE}|{_HANDLE} ?:|转发内容:|转发了[^:]{{1,40}}的微博:"
+_REPOST = rf"{_RETWEET}|// *{_HANDLE}|{_HANDLE}[ )]?:|^转发?:|转发内容:|转发了[^:]{{1,40}}的微博:"
 _LINK = r"(?:https?://|www\.|\b(?:pic\.twitter\.com|t\.co|t\.cn|bit\.ly)/)[!-~]*"
 # Platforms add these to a copy, or change them in it.
 _ADDED = rf"{_LINK}|(?:\bvia )?{_HANDLE}|转发微博|o?网页链接|收起全文d?|\[[\p{{Han}}a-z]{{1,6}}\]"
@@ -62,10 +62,11 @@ def compare_texts(texts: Texts) -> Comparison:
     is_key = (words >= _LONG) | ((words >= LEAST_WORDS) & (written <= _FEW_POSTS))
     # Even a short text is a copy where it says so, unless several people have written it themselves.
     is_key |= (words > 0) & (retweets > 0) & (written <= 1)
+    # A copy may be cut short, or have a comment added, so these also match the texts that they start.
     cut = np.flatnonzero(_matches(pieces, _CUT))
     starts, start_words = _letters(pc.replace_substring_regex(pieces.take(cut), _CUT, ""))
     cut, starts = cut[start_words >= LEAST_WORDS], starts.filter(start_words >= LEAST_WORDS)
-    long = np.flatnonzero(words >= _LONG)
+    long = np.flatnonzero(words >= np.where(is_repost, LEAST_WORDS, _LONG))
     start, longer = _continuations(pa.concat_arrays([starts, letters.take(quoted[long])]), encoded.dictionary)
     text = np.concatenate([np.flatnonzero(is_key), np.append(cut, long)[start]])
     group = connected(text, np.concatenate([wording[is_key], longer]), len(distinct))[code]
