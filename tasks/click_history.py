@@ -16,6 +16,7 @@ _DAY = 86_400
 # Midnight is a whole quarter of an hour in every time zone, and two zones are up to 26 hours apart.
 _QUARTER_HOUR, _ZONES_APART = 900, 26 * 3600
 _LEADS = (10, 600, 3600, _ZONES_APART)
+_FEWEST_SHOWINGS = 3
 _MOST_REPEATED = 0.8
 
 
@@ -62,13 +63,17 @@ def refuse_answers_in_history(earlier: Clicks, test: Impressions, items: int) ->
 
 def _foretells(lead: Floats, clicked: Bools, rate: float) -> bool:
     """Whether the clicks just before a showing are mostly its own click, on a rounded or shifted clock."""
-    return any(divide(clicked[lead <= most].sum(), (lead <= most).sum()) > (1 + rate) / 2 for most in _LEADS)
+    windows = [clicked[lead <= most] for most in _LEADS]
+    return any(len(answers) >= _FEWEST_SHOWINGS and answers.mean() > (1 + rate) / 2 for answers in windows)
 
 
 def _spans(time: Floats, start: float) -> Floats:
     """How long each time stands for: nothing if it is exact, and for a date its day, week, month or year."""
     is_date = time % _QUARTER_HOUR == 0
     dates, span = np.unique(time[is_date]), float(_DAY)
+    if len(dates) == 1 and (~is_date & ~np.isnan(time)).any():
+        # Among exact times, one may fall on the hour.
+        return np.zeros(len(time))
     if 2 * is_date.sum() > np.count_nonzero(~np.isnan(time)):
         if len(dates) > 1:
             # Months differ in length.

@@ -125,7 +125,7 @@ def test_labels_alone_are_scored_without_an_auc(small):
         (lambda own: own.assign(**{"score:male": np.nan}), "line 2: a score is empty"),
         (lambda own: own.assign(**{"score:male": np.inf}), "not a finite number"),
         (lambda own: own.assign(**{"score:male": 0.9}), "do not sum to one"),
-        (lambda own: own.assign(predicted="male"), "not the class with the highest score"),
+        (lambda own: own.assign(predicted="other"), "predicted is not one of"),
         (lambda own: own[["user_id"]], "needs a column score:CLASS"),
     ],
 )

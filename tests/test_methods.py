@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import logit
 from sklearn.feature_extraction.text import CountVectorizer
 from socialbench.methods.parts.kernels.ngrams import count_ngrams
 from socialbench.methods.parts.presence import presence_block
@@ -55,7 +56,7 @@ def test_onehot_keeps_the_words_that_chi_square_ranks_best():
 def test_tfidf_svm_sees_the_order_and_the_characters_that_onehot_does_not(texts):
     corpus = two_class_corpus(*texts)
     assert socialbench.run("gender", "tfidf-svm", corpus).score == 1
-    assert socialbench.run("gender", "onehot", corpus).metrics["accuracy"] == 0.5
+    assert socialbench.run("gender", "onehot", corpus).metrics["auc"] == 0.5
 
 
 def test_tfidf_svm_probabilities_are_calibrated():
@@ -106,11 +107,10 @@ def test_the_click_rate_is_smoothed_towards_the_overall_rate():
     record = socialbench.run(
         "topic-rec", "popular", Corpus(impressions=impressions), settings={"smoothing": 2}
     )
-    assert predictions_of(record).set_index("item_id").score.to_dict() == {
-        "a": 1.5 / 4,
-        "b": 0.5 / 4,
-        "c": 0.25,
-    }
+    # Calibration then moves the log-odds along one line.
+    found = logit(predictions_of(record).set_index("item_id").score[[*"abc"]].to_numpy())
+    smoothed = logit([1.5 / 4, 0.5 / 4, 0.25])
+    assert np.corrcoef(found, smoothed)[0, 1] > 0.9999
 
 
 def test_overlap_needs_ancestors_where_only_they_are_shared():

@@ -182,7 +182,7 @@ def test_ranking_equals_scikit_learn_on_a_resample(seed):
 
 def test_batches_move_no_tie():
     scores = np.random.RandomState(0).randint(4, size=(8, 30)).astype(float)
-    assert np.array_equal(best_columns(scores[5:], 10, first_row=5), best_columns(scores, 10)[5:])
+    assert np.array_equal(best_columns(scores[5:], 10, np.arange(5, 8)), best_columns(scores, 10)[5:])
 
 
 @pytest.mark.parametrize("tied", [[0, 1], [0, 1, 2, 3], [3, 40, 41, 77, 99], list(range(100))])

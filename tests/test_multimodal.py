@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import torch
 from PIL import ExifTags, Image
+from scipy.special import logit, softmax
 from socialbench.methods.parts.neural.layers import Bag
 from socialbench.methods.parts.neural.weighing import best_weight
 
@@ -209,7 +210,9 @@ def test_late_fusion_is_the_mean_of_the_two_modalities():
     corpus = corpus_of(lambda user: [*chatter(user, 2), IMAGES[COINS[user]]])
     text, image = (fit("clip-mlp", corpus, epochs=2, modality=name)[0] for name in ("text", "image"))
     fused, queries = fit("late-fusion", corpus, epochs=2)
-    assert fused.score(queries) == pytest.approx((text.score(queries) + image.score(queries)) / 2)
+    mean = np.mean([softmax(part.logits(queries), axis=1) for part in (text, image)], axis=0)
+    # Calibration then moves the log-odds along one line.
+    assert np.corrcoef(logit(fused.score(queries)[:, 0]), logit(mean[:, 0]))[0, 1] == pytest.approx(1)
 
 
 def test_a_modality_that_nobody_has():

@@ -70,8 +70,12 @@ def test_compare_agrees_with_a_paired_t_test_on_the_predictions(bench, demo):
     asked = "gender", "onehot", "onehot words=3", "--metric", "balanced_accuracy"
     found = json.loads(bench("compare", *asked, "--json").out)
     assert found["difference"] == pytest.approx(np.mean(weighted[0] - weighted[1]))
-    assert found["interval"] == pytest.approx(expected.confidence_interval(), abs=0.005)
-    assert np.log(found["p_value"]) == pytest.approx(np.log(expected.pvalue), rel=0.25)
+    # Five folds double the variance.
+    assert np.ptp(found["interval"]) == pytest.approx(
+        np.sqrt(2) * np.ptp(expected.confidence_interval()), rel=0.1
+    )
+    p_value = 2 * stats.t.sf(expected.statistic / np.sqrt(2), expected.df)
+    assert np.log(found["p_value"]) == pytest.approx(np.log(p_value), rel=0.25)
     assert found["p_holm"] > found["p_value"]
     assert "onehot is better" in bench("compare", *asked).out
     turned = socialbench.compare("gender", "onehot words=3", "onehot", metric="balanced_accuracy")
@@ -95,9 +99,9 @@ def test_compare_keeps_to_the_protocol_and_the_data_as_it_is_now(bench):
 def board_of(demo):
     """Methods that are right on each of 300 users by chance, and that find the same users hard."""
     template = socialbench.run("hashtag", "popular")
-    template = template.model_copy(update={"counts": {"units": 300}})
+    template = template.model_copy(update={"counts": {"units": 300, "folds": 1}})
     random = np.random.RandomState(0)
-    resamples = replicate(lambda weights: {"weights": weights}, 300, 1)["weights"] / 300
+    resamples = replicate(lambda weights: {"weights": weights}, np.arange(300), 1)["weights"] / 300
 
     def board(gains):
         right = random.rand(len(gains), 300) < random.uniform(0.4, 0.8, 300) + np.array(gains)[:, None]

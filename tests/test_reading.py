@@ -24,7 +24,7 @@ def test_ids_come_back_exactly_as_typed(bench, folder):
     record = json.loads(bench("run", "gender", "onehot", "--dataset", folder, "--json").out)
     predictions = pd.read_parquet(record["predictions"])
     assert sorted(predictions.user_id) == sorted(AWKWARD_IDS)
-    assert list(predictions) == ["user_id", "predicted", "score:female", "score:male"]
+    assert list(predictions) == ["user_id", "predicted", "score:female", "score:male", "no_input"]
     assert (record["counts"]["train"], record["counts"]["test"]) == (30, 10)
     assert read_corpus(folder).column("posts", "text").tolist() == TABLES["posts"].text.tolist()
 

@@ -179,10 +179,12 @@ def test_label_propagation_equals_its_closed_form():
     weights = problem.network.follows.toarray()
     spread = weights / np.sqrt(np.outer(weights.sum(axis=0), weights.sum(axis=0)))
     given = np.zeros((34, 2))
-    given[problem.train, problem.labels] = 1
+    given[problem.train, problem.labels] = 1 / np.bincount(problem.labels)[problem.labels]
     expected = np.linalg.solve(np.eye(34) - 0.6 * spread, given)
     method = trainer_for(entry_named("gender", "label-propagation"), alpha=0.6).fit(problem)
-    assert method.score(np.arange(34)) == pytest.approx(expected / expected.sum(axis=1, keepdims=True))
+    # Calibration then moves the log-odds along one line.
+    log_odds = [np.log(shares[:, 0] / shares[:, 1]) for shares in (method.score(np.arange(34)), expected)]
+    assert np.corrcoef(*log_odds)[0, 1] == pytest.approx(1)
 
 
 def half_in_text_half_in_graph():

@@ -156,7 +156,7 @@ class TestReuse:
         assert not self.run().cached
 
     def test_a_record_of_a_later_format_is_never_overwritten(self):
-        edit(Path(self.first.predictions).with_suffix(".json"), '"format": 1', '"format": 99')
+        edit(Path(self.first.predictions).with_suffix(".json"), '"format": 2', '"format": 99')
         with pytest.raises(InputError, match="Upgrade socialbench"):
             self.run(force=True)
 

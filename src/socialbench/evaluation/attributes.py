@@ -30,15 +30,13 @@ class ClassPredictions:
         return {"predicted": np.array(classes, object)[self.predicted]} | scores
 
 
-def classify(
-    trainer: Trainer, problem: AttributeProblem, queries: Ints, first_row: int = 0
-) -> ClassPredictions:
+def classify(trainer: Trainer, problem: AttributeProblem, queries: Ints, tie_seeds: Ints) -> ClassPredictions:
     method, size = trainer.fit(problem), len(problem.classes)
     probabilities = trainer.probabilities(method, queries, size)
     weights = np.ones(size) if method.decision_weights is None else np.asarray(method.decision_weights, float)
     if weights.shape != (size,) or not np.isfinite(weights).all() or (weights < 0).any() or not weights.any():
         raise trainer.failure(f"has decision_weights that are not {size} weights of zero or more")
-    predicted, kinds = best_columns(probabilities * weights, 1, first_row)[:, 0], trainer.input_kinds(method)
+    predicted, kinds = best_columns(probabilities * weights, 1, tie_seeds)[:, 0], trainer.input_kinds(method)
     empty = no_input(user_inputs(problem.network, np.append(queries, problem.train)), kinds)
     empty, alike = empty[: len(queries)], problem.labels[empty[len(queries) :]]
     if kinds and empty.any():
@@ -63,8 +61,9 @@ class AttributeExperiment(Experiment[ClassPredictions]):
 
     def predict(self, trainer: Trainer) -> ClassPredictions:
         parts: list[ClassPredictions] = []
+        seeds = np.split(self.rows.tie_seeds, np.cumsum([len(queries) for _, queries in self.folds]))
         for problem, queries in track(self.folds, "Folds"):
-            found = classify(trainer, problem, queries, sum(len(part.predicted) for part in parts))
+            found = classify(trainer, problem, queries, seeds[len(parts)])
             probabilities, columns = np.zeros((len(queries), len(self.classes))), self._columns(problem)
             probabilities[:, columns] = found.probabilities
             parts.append(ClassPredictions(probabilities, columns[found.predicted], found.no_input))

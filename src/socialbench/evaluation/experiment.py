@@ -11,6 +11,7 @@ from socialbench.arrays import Bools, Floats, Ints, Texts
 from socialbench.digests import digest_arrays
 from socialbench.evaluation.bootstrap import Statistic, replicate
 from socialbench.evaluation.significance import Estimate
+from socialbench.evaluation.ties import tie_seeds
 from socialbench.evaluation.trainer import Trainer
 
 PredictionsT = TypeVar("PredictionsT")
@@ -37,6 +38,10 @@ class ScoredRows:
     @property
     def units(self) -> int:
         return len(self.block)
+
+    @property
+    def tie_seeds(self) -> Ints:
+        return tie_seeds(self.ids, len(self.unit))
 
     @property
     def blocks(self) -> int:

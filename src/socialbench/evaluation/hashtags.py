@@ -36,8 +36,10 @@ class RankedTags:
         }
 
 
-def rank_tags(trainer: Trainer, problem: HashtagProblem, queries: Posts) -> RankedTags:
-    method = trainer.fit(problem)
+def rank_tags(
+    trainer: Trainer, problem: HashtagProblem, queries: Posts, tie_seeds: Ints | None = None
+) -> RankedTags:
+    method, seeds = trainer.fit(problem), np.arange(len(queries)) if tie_seeds is None else tie_seeds
     width, count = len(problem.tags), len(queries)
     batch = max(1, _SCORES_AT_ONCE // width)
     tags, scores = [], []
@@ -46,7 +48,7 @@ def rank_tags(trainer: Trainer, problem: HashtagProblem, queries: Posts) -> Rank
         every = trainer.scores(method, some, width)
         if some.given.astype(bool).any():
             every = np.where(given_tags(some, width).toarray() > 0, np.finfo(float).min, every)
-        tags.append(best_columns(every, DEPTH, start))
+        tags.append(best_columns(every, DEPTH, seeds[start : start + batch]))
         scores.append(np.take_along_axis(every, tags[-1], axis=1))
     empty = no_input(hashtag_inputs(problem, queries), trainer.input_kinds(method))
     return RankedTags(np.concatenate(tags), np.concatenate(scores), empty)
@@ -78,7 +80,7 @@ class HashtagExperiment(Experiment[RankedTags]):
         }
 
     def predict(self, trainer: Trainer) -> RankedTags:
-        return rank_tags(trainer, self.problem, self.queries)
+        return rank_tags(trainer, self.problem, self.queries, self.rows.tie_seeds)
 
     def measure(self, predictions: RankedTags) -> Measurement:
         names = self.problem.tags

@@ -1,5 +1,8 @@
 """Picking each row's best columns. Ties fall in an order that is drawn anew for every row."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -10,9 +13,10 @@ _SAMPLED_A_PLACE = 200
 _LAST = np.iinfo(np.uint32).max
 
 
-def best_columns(scores: Floats, depth: int, first_row: int = 0) -> Ints:
-    """Best first. `first_row` is the number of rows in earlier batches, so that batching moves no tie."""
+def best_columns(scores: Floats, depth: int, seeds: Ints | None = None) -> Ints:
+    """Best first. A row's order of ties depends only on its seed, which by default is its position."""
     rows, width = np.arange(len(scores)), scores.shape[1]
+    seeds = rows if seeds is None else seeds
     depth = min(depth, width)
     # The best of a sample rule out nearly all columns in one pass, twenty times as fast on wide rows.
     sample = scores[:, :: max(1, width // (_SAMPLED_A_PLACE * depth))]
@@ -20,11 +24,18 @@ def best_columns(scores: Floats, depth: int, first_row: int = 0) -> Ints:
     is_candidate = scores > bound
     short = np.flatnonzero(np.count_nonzero(is_candidate, axis=1) < depth)
     is_tied = scores[short] == bound[short]
-    lots = np.where(is_tied, _lots(first_row + short[:, None], np.arange(width)), _LAST)
+    lots = np.where(is_tied, _lots(seeds[short, None], np.arange(width)), _LAST)
     is_candidate[short] |= is_tied & (lots <= np.partition(lots, depth - 1, axis=1)[:, [depth - 1]])
     row, column = np.divmod(np.flatnonzero(is_candidate), width)
-    column = column[np.lexsort((_lots(first_row + row, column), -scores[row, column], row))]
+    column = column[np.lexsort((_lots(seeds[row], column), -scores[row, column], row))]
     return np.asarray(column[np.searchsorted(row, rows)[:, None] + np.arange(depth)])
+
+
+def tie_seeds(ids: Mapping[str, Any], count: int) -> Ints:
+    """From the rows' own ids, if they have any, so that a row's answer does not depend on the others."""
+    if not ids:
+        return np.arange(count)
+    return (pd.util.hash_array(np.asarray(next(iter(ids.values())), object)) >> np.uint64(2)).astype(np.int64)
 
 
 def _lots(row: Ints, column: Ints) -> NDArray[np.uint32]:

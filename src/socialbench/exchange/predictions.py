@@ -50,7 +50,7 @@ def _attributes(experiment: AttributeExperiment, answers: Answers) -> tuple[Clas
     scores: Floats = np.zeros((len(experiment.truth), len(number)))
     if columns:
         scores[:, [number[name] for name in columns]] = answers.probabilities(list(columns.values()))
-    chosen = best_columns(scores, 1)[:, 0]
+    chosen = best_columns(scores, 1, experiment.rows.tie_seeds)[:, 0]
     if "predicted" in answers:
         labels = [answers.spelt_as(read_label(text), number) for text in answers.column("predicted")]
         chosen = np.array([number.get(label, -1) for label in labels])
@@ -103,11 +103,9 @@ def _hashtags(experiment: HashtagExperiment, answers: Answers) -> tuple[RankedTa
     number = {tag: position for position, tag in enumerate(experiment.problem.tags)}
     depth, given = min(DEPTH, len(number)), experiment.queries.given
     batch, longest = max(1, _SCORES_AT_ONCE // len(number)), depth + max(map(len, given))
+    batches = np.split(experiment.rows.tie_seeds, range(batch, len(given), batch))
     fillers = np.concatenate(
-        [
-            best_columns(np.zeros((min(batch, len(given) - start), len(number))), longest, start)
-            for start in range(0, len(given), batch)
-        ]
+        [best_columns(np.zeros((len(seeds), len(number))), longest, seeds) for seeds in batches]
     )
     ranked = []
     for query, listed in enumerate(answers.column("tags")):

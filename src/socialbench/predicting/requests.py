@@ -12,6 +12,7 @@ from socialbench.evaluation.experiment import Names
 from socialbench.evaluation.hashtags import rank_tags
 from socialbench.evaluation.inputs import click_inputs, no_input
 from socialbench.evaluation.interests import find_clusters, name_clusters
+from socialbench.evaluation.ties import tie_seeds
 from socialbench.evaluation.topics import score_clicks
 from socialbench.evaluation.trainer import Trainer
 from socialbench.predicting.calibration import tag_calibration
@@ -41,7 +42,7 @@ class AttributeRequest(Request):
     queries: Ints
 
     def answer(self, trainer: Trainer) -> dict[str, Any]:
-        found = classify(trainer, self.problem, self.queries)
+        found = classify(trainer, self.problem, self.queries, tie_seeds(self.ids, len(self.queries)))
         return found.table(self.problem.classes) | {"no_input": found.no_input}
 
 
@@ -70,7 +71,7 @@ class HashtagRequest(Request):
 
     def answer(self, trainer: Trainer) -> dict[str, Any]:
         probabilities = tag_calibration(trainer, self.problem)
-        ranked = rank_tags(trainer, self.problem, self.queries)
+        ranked = rank_tags(trainer, self.problem, self.queries, tie_seeds(self.ids, len(self.queries)))
         table = replace(ranked, scores=probabilities(ranked.scores)).table(self.problem.tags, self.queries)
         return table | {"no_input": ranked.no_input}
 
