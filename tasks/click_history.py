@@ -33,7 +33,7 @@ def earlier_clicks(corpus: Corpus, users: Numbering, items: Numbering) -> Clicks
 
 
 def may_repeat(earlier: Clicks, log: Impressions, items: int) -> Bools:
-    """The clicks on an item that the log shows to the same user, unless they are surely older than that.
+    """The clicks on an item that the log shows to the same user, unless they are surely other clicks.
 
     No single row is judged by whether its item was clicked there: what stayed in the history would then tell.
     """
@@ -44,9 +44,11 @@ def may_repeat(earlier: Clicks, log: Impressions, items: int) -> Bools:
     lead, span = log.time[shown] - time[row], _spans(time, start)[row]
     is_near = (span == 0) & (lead > 0) & (lead < _ZONES_APART)
     is_older = (lead >= span + _ZONES_APART) | ((span > 0) & (time[row] + span < start))
+    # A click long after a showing is another one, and only later impressions see it.
+    is_other = is_older | ((span == 0) & (lead < -_ZONES_APART))
     if not _foretells(lead[is_near], log.clicked[shown[is_near]], log.clicked.mean()):
-        is_older |= is_near
-    return np.isin(np.arange(len(time)), row[~is_older])
+        is_other |= is_near
+    return np.isin(np.arange(len(time)), row[~is_other])
 
 
 def refuse_answers_in_history(earlier: Clicks, test: Impressions, items: int) -> None:

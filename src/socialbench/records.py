@@ -155,8 +155,10 @@ def load_record(path: Path) -> Record:
 
 
 def _checksum(fields: dict[str, Any]) -> str:
-    """Of the values, so that other line ends or spacing do no harm."""
-    return digest_json(json.loads(json.dumps(fields), parse_int=float))
+    """Of the values, so that other line ends or spacing do no harm; nor does the files' folder."""
+    reports = {name: Path(file).name for name, file in fields.get("reports", {}).items()}
+    stored = fields | {"predictions": Path(fields["predictions"]).name, "reports": reports}
+    return digest_json(json.loads(json.dumps(stored), parse_int=float))
 
 
 def _is_whole(record: Record) -> bool:
