@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse import issparse
+from threadpoolctl import threadpool_limits
 
 import socialbench
 from helpers import prepare, task_for, trainer_for, with_tables
@@ -88,7 +89,10 @@ def test_changing_test_labels_changes_nothing_that_a_method_is_given(task, fixed
 @pytest.mark.parametrize("entry", registry.methods(), ids=lambda entry: entry.target)
 def test_changing_test_labels_changes_no_prediction(entry, fixed_and_flipped):
     experiments = pair_for(task_for(entry), fixed_and_flipped)
-    before, after = (each.evaluate(each.predict(trainer_for(entry))) for each in experiments)
+    trainer = trainer_for(entry)
+    # As in a run. On a busy machine, OpenMP's threads wait for each other for minutes.
+    with threadpool_limits(1):
+        before, after = (each.evaluate(each.predict(trainer)) for each in experiments)
     assert before.metrics != after.metrics
     pd.testing.assert_frame_equal(
         before.predictions, after.predictions[before.predictions.columns], check_exact=True
