@@ -40,11 +40,12 @@ def classify(trainer: Trainer, problem: AttributeProblem, queries: Ints, tie_see
     empty = no_input(user_inputs(problem.network, np.append(queries, problem.train)), kinds)
     empty, alike = empty[: len(queries)], problem.labels[empty[len(queries) :]]
     if kinds and empty.any():
-        # What a model makes of an empty vector is arbitrary.
+        # What a model makes of an empty vector is arbitrary, unless it has trained on many.
         shares = np.bincount(problem.labels, minlength=size) / len(problem.labels)
         shares = (np.bincount(alike, minlength=size) + _PRIOR_USERS * shares) / (len(alike) + _PRIOR_USERS)
         probabilities = np.where(empty[:, None], shares, probabilities)
-        predicted[empty] = shares.argmax()
+        if len(alike) < _PRIOR_USERS:
+            predicted[empty] = shares.argmax()
     return ClassPredictions(probabilities, predicted, empty)
 
 
