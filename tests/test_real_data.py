@@ -106,7 +106,7 @@ def test_huffpost():
     ],
 )
 def test_hashtag_datasets(name, train, test, users):
-    experiment = Setup("hashtag", load_dataset(name), {}).prepare()
+    experiment = Setup("hashtag", load_dataset(name), {"repeats": "keep"}).prepare()
     seen, asked = experiment.problem.train, experiment.queries
     assert (len(seen), len(asked), len({*seen.user, *asked.user} - {-1})) == (train, test, users)
     assert not set(seen.image) & set(asked.image) - {""}

@@ -47,6 +47,11 @@ def reference(**chosen):
     return socialbench.leaderboard(registry.reference_folder(), **chosen)
 
 
+def fullest(**chosen):
+    """A dataset has a board for each version of the rules."""
+    return max(reference(**chosen), key=lambda board: len(board.rows))
+
+
 def column(page, number):
     return page.locator(f".ranking tbody tr:visible td:nth-child({number})").all_inner_texts()
 
@@ -56,10 +61,10 @@ def open_everything(page):
 
 
 def test_tables_sort_by_number_and_filter(show):
-    page = show(reference())
+    board = fullest(task="gender", dataset="pan17-es")
+    page = show([board, *reference(task="region"), *reference(task="gender", dataset="demo")])
     page.select_option("[name=task]", "gender")
     page.select_option("[name=dataset]", "pan17-es")
-    (board,) = reference(task="gender", dataset="pan17-es")
     assert column(page, 2) == [row.first.label for row in board.rows]
     for reverse in (False, True):
         page.get_by_role("button", name="Seconds").press("Enter")
@@ -75,8 +80,8 @@ def test_tables_sort_by_number_and_filter(show):
 
 
 def test_the_plots_put_each_score_where_the_axis_says(show):
-    (board,) = boards = reference(task="hashtag", dataset="bibsonomy")
-    page = show(boards)
+    board = fullest(task="hashtag", dataset="bibsonomy")
+    page = show([board])
 
     def centres(selector):
         boxes = [own.bounding_box() for own in page.locator(selector).all()]
@@ -96,9 +101,7 @@ def test_the_plots_put_each_score_where_the_axis_says(show):
 
 
 def test_groups_confusions_and_words_are_those_of_the_records(show):
-    boards = reference(task="region", dataset="smp2016-graph") + reference(
-        task="interests", dataset="nlpcc2017"
-    )
+    boards = [fullest(task="region", dataset="smp2016-graph"), fullest(task="interests", dataset="nlpcc2017")]
     page, found = show(boards), boards[0].first.aggregates
     open_everything(page)
     cells = page.locator(".confusion tr:nth-child(2)").first.locator("td").all_inner_texts()
