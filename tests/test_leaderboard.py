@@ -115,7 +115,10 @@ def test_the_committed_leaderboard_is_that_of_the_reference_records():
     boards = socialbench.leaderboard(registry.reference_folder())
     committed = rows_of((ROOT / "results/leaderboard.csv").read_text(encoding="utf-8"))
     assert committed == rows_of(socialbench.leaderboard_csv(boards))
-    names = [(board.first.task, board.first.dataset, str(board.first.changed.protocol)) for board in boards]
+    names = [
+        (board.first.rules, board.first.task, board.first.dataset, str(board.first.changed.protocol))
+        for board in boards
+    ]
     assert len(names) == len(set(names)), "records of outdated data are still there"
 
 

@@ -9,6 +9,8 @@ from socialbench.reporting.grids import Grid, grids
 
 _DIGITS = 3
 _LONGEST_WORD = 15
+# LaTeX gives up if too many tables wait for their page.
+_FLOATS_AT_ONCE = 15
 _LATEX_HEAD = "% Needs \\usepackage{booktabs,tabularx}. For names in other scripts, use XeLaTeX.\n"
 
 
@@ -19,7 +21,10 @@ def leaderboard_markdown(boards: Iterable[Board], metrics: Sequence[str] = ()) -
 
 def leaderboard_latex(boards: Iterable[Board], metrics: Sequence[str] = ()) -> str:
     """One floating table for each board, to \\input. `metrics` are shown beside the main one."""
-    return "\n".join([_LATEX_HEAD, *map(_latex_table, grids(boards, metrics))])
+    tables = list(map(_latex_table, grids(boards, metrics)))
+    for position in range(_FLOATS_AT_ONCE, len(tables), _FLOATS_AT_ONCE):
+        tables[position] = "\\clearpage\n" + tables[position]
+    return "\n".join([_LATEX_HEAD, *tables])
 
 
 def _header(grid: Grid) -> list[str]:
