@@ -18,13 +18,14 @@ tests. [Scores](scores.md) also has the runs under today's rules, which do not c
 
 
 def pages() -> dict[str, str]:
-    every = socialbench.leaderboard(registry.reference_folder())
-    tested = [own for own in every if not own.first.simulated and own.first.protocol["evaluate"] == "test"]
-    usual = [own for own in tested if not own.first.changed.protocol]
-    # Methods are compared only within a board, so each dataset is told of by its fullest one.
-    by_size = sorted(usual, key=lambda board: (len(board.rows), board.first.rules))
+    boards = socialbench.leaderboard(registry.reference_folder())
+    real = [board for board in boards if not board.first.simulated]
+    tested = [board for board in real if board.first.protocol["evaluate"] == "test"]
+    default = [board for board in tested if not board.first.changed.protocol]
+    # Methods are compared only within a board, so each dataset is represented by its largest.
+    by_size = sorted(default, key=lambda board: (len(board.rows), board.first.rules))
     fullest = {(board.first.task, board.first.dataset): board for board in by_size}
-    whole = [board for board in usual if board in fullest.values()]
+    whole = [board for board in default if board in fullest.values()]
     earlier = [_EARLIER] * any(board.first.rules < RULES for board in whole)
     findings = ["# Findings", *earlier, *choosing(whole), *verdicts(whole), *coverage(whole)]
     return {

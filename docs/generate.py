@@ -3,25 +3,24 @@
 from pathlib import Path
 
 from socialbench import registry
-from socialbench.cards import Card, dataset_card, method_card, task_card
-from socialbench.display import markdown
+from socialbench.core.display import markdown
+from socialbench.registry.cards import Card, dataset_card, method_card, task_card
 
 _NOTICE = "<!-- Written by docs/generate.py. Edit the source, and run that. -->"
 
 
 def pages() -> dict[str, str]:
-    found = {
+    texts = {
         "tasks.md": _page("Tasks", [(entry.summary, task_card(entry)) for entry in registry.tasks()]),
         "datasets.md": _page(
             "Datasets", [(entry.summary, dataset_card(entry)) for entry in registry.datasets()]
         ),
     }
     for family in dict.fromkeys(entry.family for entry in registry.tasks()):
-        cards = [
-            (own.summary, method_card(own, registry.load_method(own))) for own in registry.methods(family)
-        ]
-        found[f"{family}.md"] = _page(f"Methods for {family}", cards)
-    return found
+        methods = registry.methods(family)
+        cards = [(entry.summary, method_card(entry, registry.load_method(entry))) for entry in methods]
+        texts[f"{family}.md"] = _page(f"Methods for {family}", cards)
+    return texts
 
 
 def _page(title: str, cards: list[tuple[str, Card]]) -> str:

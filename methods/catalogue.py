@@ -1,6 +1,6 @@
 # ruff: noqa: E501
 # fmt: off
-from socialbench.entries import MethodEntry
+from socialbench.registry.entries import MethodEntry
 
 METHODS = (
     MethodEntry("majority", "attributes.majority:Majority", "Training class frequencies"),
@@ -24,13 +24,13 @@ METHODS = (
     MethodEntry("prnn", "attributes.prnn:Prnn", "The outer product of mean BERT and CNN vectors", needs=("text", "images"), extra="neural"),
     MethodEntry("momnet", "attributes.momnet:MomNet", "BERT and VGG16 vectors fused by attention", needs=("text", "images"), extra="neural"),
     MethodEntry("late-fusion", "attributes.late_fusion:LateFusion", "The mean of each modality's probabilities", needs=("text", "images"), extra="neural"),
-    MethodEntry("fusion", "attributes.fusion:Fusion", "Ours: a stack of models on every input", extra="neural"),
+    MethodEntry("fusion", "attributes.fusion.method:Fusion", "Ours: a stack of models on every input", extra="neural"),
 
     MethodEntry("vsm", "interests.vsm:VectorSpace", "TF-IDF and K-means", needs=("text",)),
     MethodEntry("lda", "interests.lda:Lda", "K-means on mixes of LDA topics", needs=("text",)),
     MethodEntry("bert-lda", "interests.bert_lda:BertLda", "K-means on cosines of BERT vectors with LDA topics", needs=("text",), extra="neural"),
     MethodEntry("embedding-kmeans", "interests.embedding_kmeans:EmbeddingKMeans", "K-means on sentence vectors", needs=("text",), extra="neural"),
-    MethodEntry("fusion", "interests.fusion:Fusion", "Ours: a mixture of sentence vectors, words and authors", needs=("text",), extra="neural"),
+    MethodEntry("fusion", "interests.fusion.method:Fusion", "Ours: a mixture of sentence vectors, words and authors", needs=("text",), extra="neural"),
 
     MethodEntry("popular", "hashtags.popular:Popular", "The most used tags"),
     MethodEntry("user-popular", "hashtags.user_popular:UserPopular", "The user's most used tags", needs=("users",)),
@@ -64,7 +64,7 @@ METHODS = (
     MethodEntry("tag-cooccurrence", "hashtags.tag_cooccurrence:TagCooccurrence", "The tags that go with the given ones", needs=("given tags",)),
     MethodEntry("folk-popularity-rank", "hashtags.folk_popularity_rank:FolkPopularityRank", "A walk among tags, weighted by likes", needs=("given tags", "likes")),
     MethodEntry("hub-attention", "hashtags.hub_attention:HubAttention", "Weakly supervised attention over followed hubs", needs=("users", "follows"), extra="neural"),
-    MethodEntry("fusion", "hashtags.fusion:Fusion", "Ours: boosted trees rerank the tags that any input suggests", extra="video"),
+    MethodEntry("fusion", "hashtags.fusion.method:Fusion", "Ours: boosted trees rerank the tags that any input suggests", extra="video"),
 
     MethodEntry("popular", "topics.popular:Popular", "Each item's smoothed click rate"),
     MethodEntry("overlap", "topics.overlap:Overlap", "Topics that the user and the item share", needs=("topics",)),
@@ -73,5 +73,5 @@ METHODS = (
     MethodEntry("deepfm", "topics.deepfm:DeepFm", "A factorisation machine and an MLP on shared vectors", extra="neural"),
     MethodEntry("dkn", "topics.dkn:Dkn", "A CNN over words and topics, and attention over the history", extra="neural"),
     MethodEntry("hkn", "topics.hkn:Hkn", "A BiGRU along the hierarchy, and attention over the history", extra="neural"),
-    MethodEntry("fusion", "topics.fusion:Fusion", "Ours: boosted trees on click rates in context", extra="neural"),
+    MethodEntry("fusion", "topics.fusion.method:Fusion", "Ours: boosted trees on click rates in context", extra="neural"),
 )

@@ -1,17 +1,17 @@
 # ruff: noqa: E501
 # fmt: off
-from socialbench.entries import TaskEntry
+from socialbench.registry.entries import TaskEntry
 
 _FOR_USERS = ("onehot", "neighbours", "majority")
 _OF_A_POST = ("text", "images", "items", "text or images", "videos or images", "times or places", "given tags")
 
 TASKS = (
-    TaskEntry("gender", "attributes:Gender", "attributes", "Each user's gender label", _FOR_USERS),
-    TaskEntry("age", "attributes:Age", "attributes", "Each user's age group", _FOR_USERS),
-    TaskEntry("region", "attributes:Region", "attributes", "Each user's region", _FOR_USERS),
-    TaskEntry("interests", "interests:Interests", "interests", "Clusters of posts, against gold classes", ("vsm",)),
-    TaskEntry("hashtag", "hashtags:Hashtag", "hashtags", "The tags of a new post", ("naive-bayes", "popular-mix", "popular"), ("given tags",)),
-    TaskEntry("hashtag-completion", "completion:HashtagCompletion", "hashtags", "The rest of a post's tags, given half", ("tag-cooccurrence",)),
-    TaskEntry("user-hashtag", "user_hashtags:UserHashtag", "hashtags", "The tags that a user will use, given no post", ("user-popular",), _OF_A_POST),
-    TaskEntry("topic-rec", "topics:TopicRecommendation", "topics", "Which of the items shown get clicked", ("popular",)),
+    TaskEntry("gender", ".attributes:Gender", "attributes", "Each user's gender label", _FOR_USERS),
+    TaskEntry("age", ".attributes:Age", "attributes", "Each user's age group", _FOR_USERS),
+    TaskEntry("region", ".attributes:Region", "attributes", "Each user's region", _FOR_USERS),
+    TaskEntry("interests", ".interests:Interests", "interests", "Clusters of posts, against gold classes", ("vsm",)),
+    TaskEntry("hashtag", ".hashtags:Hashtag", "hashtags", "The tags of a new post", ("naive-bayes", "popular-mix", "popular"), ("given tags",)),
+    TaskEntry("hashtag-completion", ".hashtags:HashtagCompletion", "hashtags", "The rest of a post's tags, given half", ("tag-cooccurrence",)),
+    TaskEntry("user-hashtag", ".hashtags:UserHashtag", "hashtags", "The tags that a user will use, given no post", ("user-popular",), _OF_A_POST),
+    TaskEntry("topic-rec", ".topics:TopicRecommendation", "topics", "Which of the items shown get clicked", ("popular",)),
 )

@@ -1,3 +1,4 @@
+import gc
 import os
 import socket
 from dataclasses import dataclass
@@ -6,7 +7,26 @@ import pytest
 
 import socialbench
 from socialbench.cli import main
-from socialbench.data import download
+from socialbench.data.sources import download
+
+THREAD_VARIABLES = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"
+
+
+def pytest_configure():
+    """Each xdist worker has one core, on which more threads would only wait for each other."""
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+
+
+def pytest_collection_finish():
+    """Or every full collection would walk the modules of torch and transformers."""
+    gc.freeze()
+
+
+@pytest.fixture
+def all_threads(monkeypatch):
+    """For a test of how socialbench itself limits the threads of a new process."""
+    for name in THREAD_VARIABLES:
+        monkeypatch.delenv(name)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -33,8 +53,8 @@ def isolated(request, monkeypatch, tmp_path):
     with socket.socket() as never_listening:
         never_listening.bind(("127.0.0.1", 0))
         address = f"http://127.0.0.1:{never_listening.getsockname()[1]}"
-        monkeypatch.setattr(download, "FILE_ADDRESS", address)
-        monkeypatch.setattr(download, "ARCHIVE_ADDRESS", address)
+        monkeypatch.setattr(download, "FILE_URL", address)
+        monkeypatch.setattr(download, "ARCHIVE_URL", address)
         yield
 
 
@@ -59,3 +79,9 @@ def bench(capsys):
         return Finished(stop.value.code or 0, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture
+def no_receipts(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.setenv("SOCIALBENCH_CACHE", str(tmp_path / "cache"))

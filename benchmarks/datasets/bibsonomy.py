@@ -2,9 +2,9 @@ import csv
 
 import pandas as pd
 
-from socialbench.corpus import Corpus
-from socialbench.data.dataset import Card, Dataset, Files, Source
-from socialbench.papers import Paper
+from socialbench.core.papers import Paper
+from socialbench.data.corpus import Corpus
+from socialbench.data.dataset import Dataset, DatasetCard, Files, Source
 
 _PARTS = {split: f"data/csv/bib_core/bib_sample_{split}.txt" for split in ("train", "test")}
 
@@ -20,7 +20,7 @@ def convert(files: Files) -> Corpus:
 
 
 BIBSONOMY = Dataset(
-    Card(
+    DatasetCard(
         about="41,764 bookmarks with 5,757 tags, cut to core 3, without text.",
         credit="BibSonomy, prepared by Kowald, Seitlinger, Trattner and Ley 2014; the authors' repository.",
         terms="The repository's code is copyleft, and it states no terms for the data. Treat it as for "

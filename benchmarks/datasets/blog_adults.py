@@ -4,13 +4,13 @@ from pathlib import PurePosixPath
 
 import pandas as pd
 
-from socialbench.corpus import Corpus
-from socialbench.data.dataset import Card, Dataset, Files, Source
-from socialbench.digests import digest_bytes
-from socialbench.papers import Paper
+from socialbench.cache.digests import digest_bytes
+from socialbench.core.papers import Paper
+from socialbench.data.corpus import Corpus
+from socialbench.data.dataset import Dataset, DatasetCard, Files, Source
 
-_LARGEST_FILE = 102_400
-_AUTHORS_A_GROUP = 500
+_MAX_BYTES = 102_400
+_AUTHORS_PER_GROUP = 500
 _DATE_LINE = re.compile(r"^\d{0,2},[^,\r\n]{0,15},\d{0,4}\r?$", re.MULTILINE)
 
 
@@ -19,14 +19,14 @@ def choose(files: Files) -> Files:
     groups = defaultdict(list)
     for path in sorted(files, key=_id_digest):
         _, gender, age = _author(path)
-        if len(files[path]) <= _LARGEST_FILE:
+        if len(files[path]) <= _MAX_BYTES:
             groups[gender, age < 30].append(path)
-    return {path: files[path] for paths in groups.values() for path in paths[:_AUTHORS_A_GROUP]}
+    return {path: files[path] for paths in groups.values() for path in paths[:_AUTHORS_PER_GROUP]}
 
 
 def convert(files: Files) -> Corpus:
     copies = Counter(files.values())
-    # The paths are sorted by age, and the digests by nothing.
+    # By digest, since the paths' own order would give the age away.
     paths = sorted((path for path in files if copies[files[path]] == 1), key=_id_digest)
     posts = [
         (user, text)
@@ -51,7 +51,7 @@ def _id_digest(path: str) -> str:
 
 
 BLOG_ADULTS = Dataset(
-    Card(
+    DatasetCard(
         about="Part of the Blog Authorship Corpus: English blogs of 1,988 authors. About 500 of each gender "
         "are aged 23 to 27, and as many 33 to 48. Minors are left out on purpose, as are files over 100 kB "
         "and repeated files. The download is the whole corpus, about 780 MB unpacked, of which only this "

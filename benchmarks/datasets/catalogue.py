@@ -1,6 +1,6 @@
 # ruff: noqa: E501
 # fmt: off
-from socialbench.entries import DatasetEntry
+from socialbench.registry.entries import DatasetEntry
 
 DATASETS = (
     DatasetEntry("demo", "demo:DEMO", ("gender", "age", "region", "interests", "hashtag", "hashtag-completion", "user-hashtag", "topic-rec"), "Simulated; needs no download"),

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from socialbench.arrays import Floats, Ints
-from socialbench.corpus import Corpus
-from socialbench.data.dataset import Card, Dataset, Files
+from socialbench.core.arrays import Floats, Ints
+from socialbench.data.corpus import Corpus
+from socialbench.data.dataset import Dataset, DatasetCard, Files
 
 from .demo_clips import clips_for
 
@@ -24,7 +24,7 @@ def convert(_files: Files) -> Corpus:
     return _Simulation(seed=0).corpus()
 
 
-def _mark(word: str) -> str:
+def _hashtag(word: str) -> str:
     """A tag has one spelling everywhere: half are English, and half Chinese in Weibo's style."""
     english, chinese = word.split()
     return f" #{english}" if len(english) % 2 else f" #{chinese}#"
@@ -37,20 +37,20 @@ class _Simulation:
         # RandomState, because its stream is the same in every NumPy release.
         random = self.random = np.random.RandomState(seed)
         words = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-        self.interests = {name: own["name"] for name, own in words["interests"].items()}
-        by_interest = [own["topics"] for own in words["interests"].values()]
+        self.interests = {key: entry["name"] for key, entry in words["interests"].items()}
+        by_interest = [entry["topics"] for entry in words["interests"].values()]
         self.topics = [name for topics in by_interest for name in topics]
         self.interest_of = np.repeat(np.arange(len(by_interest)), [len(topics) for topics in by_interest])
-        self.topic_words = [own for topics in by_interest for own in topics.values()]
+        self.topic_words = [terms for topics in by_interest for terms in topics.values()]
         self.filler, self.manner = words["filler"], words["manner"]
 
         shares = ([0.45, 0.55], [0.25, 0.35, 0.4], [0.35, 0.3, 0.2, 0.15])
-        self.attributes = np.column_stack([random.choice(len(own), _USERS, p=own) for own in shares])
-        interest = self._leaning(len(by_interest), by_group=0.4, by_user=1.0)
-        self.taste = interest[:, self.interest_of] * self._leaning(
+        self.attributes = np.column_stack([random.choice(len(p), _USERS, p=p) for p in shares])
+        interest = self._preferences(len(by_interest), by_group=0.4, by_user=1.0)
+        self.taste = interest[:, self.interest_of] * self._preferences(
             len(self.topics), by_group=0.0, by_user=0.8
         )
-        self.style = self._leaning(len(self.manner), by_group=0.5, by_user=0.4)
+        self.style = self._preferences(len(self.manner), by_group=0.5, by_user=0.4)
         self.activity = np.exp(0.5 * random.randn(_USERS))
         self.item_topic = np.arange(_ITEMS) % len(self.topics)
         self.appeal = np.exp(0.7 * random.randn(_ITEMS))
@@ -72,9 +72,9 @@ class _Simulation:
             media=images | clips,
         )
 
-    def _leaning(self, options: int, by_group: float, by_user: float) -> Floats:
+    def _preferences(self, options: int, by_group: float, by_user: float) -> Floats:
         """Users by options: weights that are partly those of the user's groups, and partly the user's own."""
-        groups = sum(self.random.randn(own.max() + 1, options)[own] for own in self.attributes.T)
+        groups = sum(self.random.randn(group.max() + 1, options)[group] for group in self.attributes.T)
         return np.asarray(np.exp(by_group * groups + by_user * self.random.randn(_USERS, options)))
 
     def _draw(self, weights: Floats, count: int) -> Ints:
@@ -84,21 +84,21 @@ class _Simulation:
         return words[self.random.randint(len(words))].split()[language]
 
     def _users(self) -> pd.DataFrame:
-        letters = self._leaning(26, by_group=0.3, by_user=0.0)
+        letters = self._preferences(26, by_group=0.3, by_user=0.0)
         return pd.DataFrame(
             {
                 "user_id": range(_USERS),
                 "gender": [_GENDERS[gender] for gender in self.attributes[:, 0]],
                 "birth_year": [self.random.randint(*_COHORTS[cohort]) for cohort in self.attributes[:, 1]],
                 "region": [_REGIONS[region] for region in self.attributes[:, 2]],
-                "name": ["".join(chr(ord("a") + letter) for letter in self._draw(own, 6)) for own in letters],
+                "name": ["".join(chr(ord("a") + letter) for letter in self._draw(row, 6)) for row in letters],
             }
         )
 
     def _follows(self) -> pd.DataFrame:
         edges = []
-        for user, own in enumerate(self.attributes):
-            closeness = np.exp((self.attributes == own) @ [0.9, 1.0, 1.1]) * self.activity
+        for user, traits in enumerate(self.attributes):
+            closeness = np.exp((self.attributes == traits) @ [0.9, 1.0, 1.1]) * self.activity
             edges += [(user, other) for other in np.unique(self._draw(closeness, 5)) if other != user]
         return pd.DataFrame(edges, columns=["user_id", "follows_id"])
 
@@ -129,7 +129,7 @@ class _Simulation:
             [self.topic_words[topic][pick] for pick in random.permutation(6)[:2]] for topic in self.item_topic
         ]
         habits = [[self.manner[pick] for pick in random.permutation(30)[:2]] for _ in range(_USERS)]
-        chinese_share, brightness = random.uniform(0.1, 0.9, _USERS), np.log(self._leaning(4, 0.5, 0.5))
+        chinese_share, brightness = random.uniform(0.1, 0.9, _USERS), np.log(self._preferences(4, 0.5, 0.5))
         self.colours = colours = random.randint(60, 200, (len(self.interests), 3))
         times = np.sort(random.randint(_SPAN, size=_POSTS, dtype=np.int32)).astype(np.int64) + _START
         rows, images = [], {}
@@ -138,40 +138,28 @@ class _Simulation:
             topic, language = self.item_topic[item], int(random.rand() < chinese_share[user])
             chances = ((item_tags[item], 0.6), (habits[user], 0.5), (self.topic_words[topic], 0.4))
             tags = [words[random.randint(len(words))] for words, chance in chances if random.rand() < chance]
-            text = self._text(user, topic, language) + "".join(map(_mark, dict.fromkeys(tags)))
+            text = self._text(user, topic, language) + "".join(map(_hashtag, dict.fromkeys(tags)))
             image = f"images/{post}.ppm" if random.rand() < 0.4 else ""
             if image:
                 images[image] = self._image(topic, colours[self.interest_of[topic]], brightness[user])
             likes = random.poisson(2 * self.appeal[item] * self.activity[user] * (1 + len(tags)))
-            rows.append(
-                (
-                    post,
-                    user,
-                    text,
-                    times[post],
-                    image,
-                    item,
-                    list(self.interests)[self.interest_of[topic]],
-                    likes,
-                )
-            )
+            category = list(self.interests)[self.interest_of[topic]]
+            rows.append((post, user, text, times[post], image, item, category, likes))
         columns = ["post_id", "user_id", "text", "time", "image", "item_id", "category", "likes"]
         return pd.DataFrame(rows, columns=columns), images
 
     def _text(self, user: int, topic: int, language: int) -> str:
         related = np.where(self.interest_of == self.interest_of[topic], 12.0, 1.0)
         related[topic] *= 2
-        words = [self._word(self.topic_words[own], language) for own in self._draw(related, 6)]
-        words += [self.manner[own].split()[language] for own in self._draw(self.style[user], 2)]
+        words = [self._word(self.topic_words[pick], language) for pick in self._draw(related, 6)]
+        words += [self.manner[pick].split()[language] for pick in self._draw(self.style[user], 2)]
         words += [self._word(self.filler, language) for _ in range(2)]
         return ("" if language else " ").join(
             words[position] for position in self.random.permutation(len(words))
         )
 
     def _image(self, topic: int, colour: Ints, brightness: Floats) -> bytes:
-        """The topic's stripes on the interest's colour, lit in each quarter as the user likes. PPM has the
-        same bytes everywhere.
-        """
+        """The topic's stripes on the interest's colour, each quarter as bright as the user likes."""
         row, column = np.indices((_IMAGE_SIDE, _IMAGE_SIDE)) // (2 + 2 * (topic // 6))
         patterns = row, column, row + column, (row + column) // 2, (row - column) // 2, row * column
         stripes = 50 * (patterns[topic % 6] % 2) - 25
@@ -179,6 +167,7 @@ class _Simulation:
         light = np.kron((brightness + self.random.randn(4)).reshape(2, 2), np.ones((half, half)))
         noise = 30 * self.random.randn(3) + 15 * self.random.randn(_IMAGE_SIDE, _IMAGE_SIDE, 3)
         pixels = np.clip(colour + (18 * light + stripes)[..., None] + noise, 0, 255).astype(np.uint8)
+        # PPM has the same bytes everywhere.
         return f"P6 {_IMAGE_SIDE} {_IMAGE_SIDE} 255\n".encode() + pixels.tobytes()
 
     def _impressions(self) -> pd.DataFrame:
@@ -192,11 +181,11 @@ class _Simulation:
 
 
 DEMO = Dataset(
-    Card(
-        about="A simulated network of 600 users with Chinese and English posts, small images and "
-        "clips, follows, timed "
-        "hashtags on items, likes, a topic hierarchy and impressions. It is for trying commands and testing "
-        "methods. Its scores are no evidence about people, nor about which method is better on real data.",
+    DatasetCard(
+        about="A simulated network of 600 users with Chinese and English posts, small images and clips, "
+        "follows, timed hashtags on items, likes, a topic hierarchy and impressions. It is for trying "
+        "commands and testing methods. Its scores are no evidence about people, nor about which method is "
+        "better on real data.",
         credit="Generated by socialbench from a fixed seed.",
         terms="MIT, as socialbench is.",
         labels="Drawn at random, as are the words and tastes that go with them.",

@@ -1,8 +1,8 @@
 import pandas as pd
 
-from socialbench.corpus import Corpus
-from socialbench.data.dataset import Card, Dataset, Files, Source
-from socialbench.papers import Paper
+from socialbench.core.papers import Paper
+from socialbench.data.corpus import Corpus
+from socialbench.data.dataset import Dataset, DatasetCard, Files, Source
 
 # Tab-separated, ragged and unquoted, despite their names.
 _PARTS = {split: f"Data/{split}.csv" for split in ("train", "valid", "test")}
@@ -20,7 +20,7 @@ def convert(files: Files) -> Corpus:
 
 
 HOWYOUTAG = Dataset(
-    Card(
+    DatasetCard(
         about="33,788 English tweets by 2,571 users, with 22,301 tags, lemmatised and without times. 448 "
         "test texts also occur before the test.",
         credit="Zhang et al., EMNLP 2021; the authors' repository.",

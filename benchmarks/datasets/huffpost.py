@@ -2,9 +2,9 @@ import json
 
 import pandas as pd
 
-from socialbench.corpus import Corpus
-from socialbench.data.dataset import Card, Dataset, Files, Source
-from socialbench.papers import Paper
+from socialbench.core.papers import Paper
+from socialbench.data.corpus import Corpus
+from socialbench.data.dataset import Dataset, DatasetCard, Files, Source
 
 # JSON Lines, despite its name.
 _ARTICLES = "News_Category_Dataset_v3.json"
@@ -15,19 +15,14 @@ def convert(files: Files) -> Corpus:
     bylines = dict.fromkeys(filter(None, (article["authors"] for article in articles)))
     users = {byline: str(number) for number, byline in enumerate(bylines)}
     posts = [
-        (
-            number,
-            users.get(own["authors"], ""),
-            f"{own['headline']} {own['short_description']}",
-            own["category"],
-        )
-        for number, own in enumerate(articles)
+        (i, users.get(row["authors"], ""), f"{row['headline']} {row['short_description']}", row["category"])
+        for i, row in enumerate(articles)
     ]
     return Corpus(posts=pd.DataFrame(posts, columns=["post_id", "user_id", "text", "category"]))
 
 
 HUFFPOST = Dataset(
-    Card(
+    DatasetCard(
         about="9,999 English headlines from HuffPost with their descriptions, in 29 categories. They stand "
         "in for posts, and their bylines for users. 821 have no byline, and only 92 bylines have ten posts "
         "or more.",
@@ -35,14 +30,7 @@ HUFFPOST = Dataset(
         terms="CC BY 4.0, according to its mirrors.",
         labels="The section of the site that each article appeared in.",
         split="A random 20% of the posts are the test.",
-        papers=(
-            Paper(
-                "News Category Dataset",
-                ("Misra, Rishabh",),
-                2022,
-                note="arXiv:2209.11429",
-            ),
-        ),
+        papers=(Paper("News Category Dataset", ("Misra, Rishabh",), 2022, note="arXiv:2209.11429"),),
     ),
     Source(
         "Limpery/MGO",

@@ -3,13 +3,13 @@ import zipfile
 
 import pandas as pd
 
-from socialbench.corpus import Corpus
-from socialbench.data.dataset import Card, Dataset, Files, Source
-from socialbench.papers import Paper
+from socialbench.core.papers import Paper
+from socialbench.data.corpus import Corpus
+from socialbench.data.dataset import Dataset, DatasetCard, Files, Source
 
 _ARCHIVE = "data.zip"
 _POST = ["userID", "artistID"]
-_LEAST_POSTS = 5
+_MIN_POSTS = 5
 
 
 def convert(files: Files) -> Corpus:
@@ -20,7 +20,7 @@ def convert(files: Files) -> Corpus:
             )
             for name in ("user_taggedartists-timestamps", "tags", "user_friends")
         )
-    uses = _core(uses.merge(tags, on="tagID"))
+    uses = _k_core(uses.merge(tags, on="tagID"))
     posts = uses.groupby(_POST).agg(time=("timestamp", "max"), tags=("tagValue", list)).reset_index()
     posts = posts.sort_values(["userID", "time", "artistID"], ignore_index=True)
     is_latest = ~posts.duplicated("userID", keep="last")
@@ -42,22 +42,22 @@ def convert(files: Files) -> Corpus:
     )
 
 
-def _core(uses: pd.DataFrame) -> pd.DataFrame:
-    """The uses whose user, artist and tag each have enough posts among those that stay."""
+def _k_core(uses: pd.DataFrame) -> pd.DataFrame:
+    """The tag assignments whose user, artist and tag each have enough posts among those that stay."""
     while True:
         posts = uses.drop_duplicates(_POST)
         sizes = [
-            uses[name].map(own[name].value_counts())
-            for name, own in (("userID", posts), ("artistID", posts), ("tagID", uses))
+            uses[name].map(rows[name].value_counts())
+            for name, rows in (("userID", posts), ("artistID", posts), ("tagID", uses))
         ]
-        kept = pd.concat(sizes, axis=1).min(axis=1) >= _LEAST_POSTS
+        kept = pd.concat(sizes, axis=1).min(axis=1) >= _MIN_POSTS
         if kept.all():
             return uses
         uses = uses[kept]
 
 
 LASTFM_2K = Dataset(
-    Card(
+    DatasetCard(
         about="49,718 posts by 981 Last.fm users on 3,496 artists, with 1,745 tags and the users' friends, "
         "without text. A post is one user's tags for one artist. Users, artists and tags have five posts or "
         "more. Most times are to the month.",

@@ -2,9 +2,9 @@ import io
 
 import pandas as pd
 
-from socialbench.corpus import Corpus
-from socialbench.data.dataset import Card, Dataset, Files, Source
-from socialbench.papers import Paper
+from socialbench.core.papers import Paper
+from socialbench.data.corpus import Corpus
+from socialbench.data.dataset import Dataset, DatasetCard, Files, Source
 
 _EDGES = "new_node_level_dataset/edges/lastfm_asia_edges.csv"
 _CLASSES = "new_node_level_dataset/target/lastfm_asia_target.csv"
@@ -18,7 +18,7 @@ def convert(files: Files) -> Corpus:
 
 
 LASTFM_ASIA = Dataset(
-    Card(
+    DatasetCard(
         about="7,624 Last.fm users in Asia, and the 27,806 pairs of them who follow each other. Each pair "
         "is listed once. There is no text. The smallest of the 18 classes has 16 users.",
         credit="Rozemberczki and Sarkar 2020; the authors' repository.",

@@ -6,9 +6,9 @@ from itertools import compress
 
 import pandas as pd
 
-from socialbench.corpus import Corpus
-from socialbench.data.dataset import Card, Dataset, Files, Source, Zip
-from socialbench.papers import Paper
+from socialbench.core.papers import Paper
+from socialbench.data.corpus import Corpus
+from socialbench.data.dataset import Dataset, DatasetCard, Files, Source, Zip
 
 _RATINGS, _FILMS, _USERS = (f"ml-100k/u.{name}" for name in ("data", "item", "user"))
 _TITLES, _LINKS = (f"data/ml-latest-small/{name}.csv" for name in ("movies", "links"))
@@ -57,15 +57,15 @@ def _text(film: list[str]) -> str:
 
 
 def _posters(files: Files) -> dict[str, str]:
-    """By film. The posters are filed under a later MovieLens's ids, so the two are joined by title."""
+    """Each film's poster. They are filed under a later MovieLens's ids, so films are matched by title."""
     titles, links = (csv.DictReader(io.StringIO(files[path].decode())) for path in (_TITLES, _LINKS))
     paths = {link["movieId"]: _POSTER.format(link["tmdbId"]) for link in links}
     known = {_name(row["title"]): paths[row["movieId"]] for row in titles if paths[row["movieId"]] in files}
     posters = {}
     for film, title, *_ in _rows(files[_FILMS], "|"):
         name, year = _name(title)
-        if found := [known[name, near] for near in (year, year - 1, year + 1) if (name, near) in known]:
-            posters[film] = found[0]
+        if matches := [known[name, near] for near in (year, year - 1, year + 1) if (name, near) in known]:
+            posters[film] = matches[0]
     return posters
 
 
@@ -77,7 +77,7 @@ def _name(title: str) -> tuple[str, int]:
 
 
 MOVIELENS_POSTERS = Dataset(
-    Card(
+    DatasetCard(
         about="A stand-in, since no public set has users' own photos with demographic labels. Each of the "
         "100,000 ratings by 943 users in MovieLens 100k is a post: the film's title and genres and, for "
         "1,234 of the 1,682 films, its poster. Nobody here wrote a text or took a picture, so the scores "

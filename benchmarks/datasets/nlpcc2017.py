@@ -2,9 +2,9 @@ import re
 
 import pandas as pd
 
-from socialbench.corpus import Corpus
-from socialbench.data.dataset import Card, Dataset, Files, Source
-from socialbench.papers import Paper
+from socialbench.core.papers import Paper
+from socialbench.data.corpus import Corpus
+from socialbench.data.dataset import Dataset, DatasetCard, Files, Source
 
 _HEADLINES = "test.full/test.word"
 _SEGMENT_BREAK = re.compile(r"(?<![A-Za-z0-9]) +| +(?![A-Za-z0-9])")
@@ -22,7 +22,7 @@ def _join_words(segmented: str) -> str:
 
 
 NLPCC2017 = Dataset(
-    Card(
+    DatasetCard(
         about="36,000 Chinese news headlines from the NLPCC 2017 shared task, 2,000 in each of 18 classes. "
         "They stand in for short posts, and have no users. The source's segmented words are joined again.",
         credit="Qiu, Gong and Huang 2017, Overview of the NLPCC 2017 Shared Task: Chinese News Headline "

@@ -7,11 +7,11 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 
-from socialbench.arrays import shuffled
-from socialbench.corpus import Corpus
-from socialbench.data.dataset import Card, Dataset, Files, Package
-from socialbench.digests import digest_bytes
-from socialbench.progress import track
+from socialbench.cache.digests import digest_bytes
+from socialbench.core.arrays import permutation
+from socialbench.core.progress import track
+from socialbench.data.corpus import Corpus
+from socialbench.data.dataset import Dataset, DatasetCard, Files, Package
 
 _SIDE = 224
 _NOT_A_TAG = re.compile(r"|hash|unsorted|hash\(0x.*\)|0x.*")
@@ -22,7 +22,7 @@ _SPLITS, _SHARES = np.array(["train", "valid", "test"]), (0.64, 0.8)
 def convert(files: Files) -> Corpus:
     works: dict[tuple[str, str, tuple[str, ...]], tuple[str, str, str]] = {}
     for path in sorted(files):
-        creator, title, day, tags = _described(files[path])
+        creator, title, day, tags = _metadata(files[path])
         if creator and tags:
             works.setdefault((creator.lower(), title.lower(), tags), (title, day, path))
     posts, images, users = [], {}, dict[str, int]()
@@ -36,11 +36,11 @@ def convert(files: Files) -> Corpus:
         names="post_id"
     )
     group, names = pd.factorize(frame.image.where(frame.image != "", frame.post_id.astype(str)))
-    frame["split"] = _SPLITS[np.digitize(shuffled(len(names), 0)[group] / len(names), _SHARES)]
+    frame["split"] = _SPLITS[np.digitize(permutation(len(names), 0)[group] / len(names), _SHARES)]
     return Corpus(posts=frame, media=images)
 
 
-def _described(svg: bytes) -> tuple[str, str, str, tuple[str, ...]]:
+def _metadata(svg: bytes) -> tuple[str, str, str, tuple[str, ...]]:
     """The creator, title, day and tags; blank if the file has no description that can be read."""
     try:
         work = ElementTree.fromstring(svg).find(".//{*}Work")
@@ -49,7 +49,7 @@ def _described(svg: bytes) -> tuple[str, str, str, tuple[str, ...]]:
     if work is None:
         return "", "", "", ()
     creator, title, written = (
-        " ".join(word for own in work.findall(f"{{*}}{name}") for word in "".join(own.itertext()).split())
+        " ".join(word for node in work.findall(f"{{*}}{name}") for word in "".join(node.itertext()).split())
         for name in ("creator", "title", "date")
     )
     tags = {(tag.text or "").strip().lower() for tag in work.findall("{*}subject//{*}li")}
@@ -84,7 +84,7 @@ def _draw(svg: bytes) -> bytes:
 
 
 OPENCLIPART = Dataset(
-    Card(
+    DatasetCard(
         about="3,008 drawings by 510 artists from Open Clip Art 0.18, with their titles and 1,865 tags, "
         "standing in for photo posts. Methods get only pixels, without lettering. It is an easy set: half "
         "the titles hold one of their tags. Few have a date. It is not downloaded, but read from Debian's "

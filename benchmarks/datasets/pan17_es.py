@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
-from socialbench.corpus import Corpus
-from socialbench.data.dataset import Card, Dataset, Files, Source
-from socialbench.papers import Paper
+from socialbench.core.papers import Paper
+from socialbench.data.corpus import Corpus
+from socialbench.data.dataset import Dataset, DatasetCard, Files, Source
 
 _MENTION = re.compile(r"(?<!\w)@([A-Za-z0-9_]{1,15})")
 _MENTIONS_IN_A_ROW = re.compile(r"(?<!\w)(?:@[A-Za-z0-9_]{1,15})+")
@@ -44,7 +44,7 @@ def convert(files: Files) -> Corpus:
 
 
 PAN17_ES = Dataset(
-    Card(
+    DatasetCard(
         about="The Spanish training set of PAN 2017 author profiling: 419,998 tweets by 4,200 authors, "
         "balanced over two genders and seven countries. The test authors come from that set too, so scores "
         "are not those of the official test set. Mentions are taken out of the text, and handles that two "

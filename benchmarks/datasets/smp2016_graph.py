@@ -3,9 +3,9 @@ from itertools import chain
 
 import pandas as pd
 
-from socialbench.corpus import Corpus
-from socialbench.corpus.regions import chinese_region
-from socialbench.data.dataset import Card, Dataset, Files, Source
+from socialbench.data.corpus import Corpus
+from socialbench.data.corpus.regions import chinese_region
+from socialbench.data.dataset import Dataset, DatasetCard, Files, Source
 
 _LABELS = "dataset/train/train_labels.txt"
 _LINKS = ("dataset/train/train_links.txt", "dataset/valid/valid_links.txt")
@@ -29,7 +29,7 @@ def convert(files: Files) -> Corpus:
 
 
 SMP2016_GRAPH = Dataset(
-    Card(
+    DatasetCard(
         about="3,200 Weibo users from SMP CUP 2016, without their posts, and 242,988 edges among them and "
         "their fans. Unlabelled users with one edge are dropped. Of the labelled users 45% have no edge, so "
         "every score is modest. Provinces are grouped into seven regions, and age scores those born from "

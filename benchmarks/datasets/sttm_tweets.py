@@ -1,8 +1,8 @@
 import pandas as pd
 
-from socialbench.corpus import Corpus
-from socialbench.data.dataset import Card, Dataset, Files, Source
-from socialbench.papers import Paper
+from socialbench.core.papers import Paper
+from socialbench.data.corpus import Corpus
+from socialbench.data.dataset import Dataset, DatasetCard, Files, Source
 
 _TEXTS, _LABELS = "dataset/Tweet.txt", "dataset/Tweet_LABEL.txt"
 
@@ -13,7 +13,7 @@ def convert(files: Files) -> Corpus:
 
 
 STTM_TWEETS = Dataset(
-    Card(
+    DatasetCard(
         about="2,472 English tweets in 89 classes of very unequal size, without users. The source has "
         "already put them in lower case and taken out stop words, so they are no longer sentences.",
         credit="Qiang and others 2019, a survey of short text topic modelling; the authors' repository.",

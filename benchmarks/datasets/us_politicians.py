@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 import pandas as pd
 
-from socialbench.corpus import Corpus
-from socialbench.data.dataset import Card, Dataset, Files, Source
+from socialbench.data.corpus import Corpus
+from socialbench.data.dataset import Dataset, DatasetCard, Files, Source
 from socialbench.text.hashtags import find_hashtags
 
 _MENTION = re.compile(r"(?<!\w)@([A-Za-z0-9_]{1,15})")
@@ -29,7 +29,7 @@ def convert(files: Files) -> Corpus:
             if not text.startswith("RT @") and find_hashtags(text):
                 time = _seconds(tweet, row["Date Created"])
                 tweets.append((tweet, user, _MENTION.sub(renumbered, text), time, row["Favorites"]))
-    posts = pd.DataFrame([own[1:] for own in sorted(tweets)], columns=["user_id", "text", "time", "likes"])
+    posts = pd.DataFrame([row[1:] for row in sorted(tweets)], columns=["user_id", "text", "time", "likes"])
     tested = round(len(posts) * _TEST_SHARE)
     posts["split"] = ["train"] * (len(posts) - tested) + ["test"] * tested
     return Corpus(posts=posts.reset_index(names="post_id"))
@@ -42,7 +42,7 @@ def _seconds(tweet: int, day: str) -> float:
 
 
 US_POLITICIANS = Dataset(
-    Card(
+    DatasetCard(
         about="22,965 tweets with hashtags by 30 public accounts of US politicians, to June 2019, without "
         "retweets. They have 4,958 tags, times and likes. Many test tags are new, and can only be missed.",
         credit="Collected by a university course project; its repository.",

@@ -1,8 +1,8 @@
 import pandas as pd
 
-from socialbench.corpus import Corpus
-from socialbench.data.dataset import Card, Dataset, Files, Source
-from socialbench.papers import Paper
+from socialbench.core.papers import Paper
+from socialbench.data.corpus import Corpus
+from socialbench.data.dataset import Dataset, DatasetCard, Files, Source
 
 _PARTS = {
     split: (f"data/Weibo/{part}_src.txt", f"data/Weibo/{part}_trg.txt")
@@ -20,7 +20,7 @@ def convert(files: Files) -> Corpus:
 
 
 WEIBO_HASHTAGS = Dataset(
-    Card(
+    DatasetCard(
         about="9,260 segmented Weibo posts with 1,806 tags, without users. The source's training part could "
         "not be had, so scores are not comparable with its paper's.",
         credit="Wang et al., ACL 2019; the authors' repository.",

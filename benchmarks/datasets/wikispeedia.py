@@ -5,9 +5,9 @@ from urllib.parse import unquote
 import numpy as np
 import pandas as pd
 
-from socialbench.corpus import Corpus
-from socialbench.data.dataset import Card, Dataset, Files, Source
-from socialbench.papers import Paper
+from socialbench.core.papers import Paper
+from socialbench.data.corpus import Corpus
+from socialbench.data.dataset import Dataset, DatasetCard, Files, Source
 
 _TABLES = {
     name: f"wikispeedia_paths-and-graph/{name}.tsv"
@@ -39,7 +39,7 @@ def convert(files: Files) -> Corpus:
                 (user, item, item == page, f"{user}-{step}", time, split) for item in sorted(shown)
             ]
     return Corpus(
-        topics=_hierarchy({subject for own in subjects.values() for subject in own}),
+        topics=_hierarchy({subject for listed in subjects.values() for subject in listed}),
         items=pd.DataFrame(
             {"item_id": articles, "title": map(_words, articles), "topics": [subjects[a] for a in articles]}
         ),
@@ -89,7 +89,7 @@ def _words(name: str) -> str:
 
 
 WIKISPEEDIA = Dataset(
-    Card(
+    DatasetCard(
         about="24,875 unfinished games in which a player clicks through Wikipedia towards a target: 91,413 "
         "clicks, over 4,604 articles and 146 subjects. Each game is a user who follows the target's "
         "subjects; the target itself stays hidden. Each forward click is an impression, with up to four "

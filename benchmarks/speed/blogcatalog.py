@@ -10,9 +10,9 @@ from scipy.sparse import triu
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
-from socialbench.arrays import Bools, Floats, Ints
+from socialbench.core.arrays import Bools, Floats, Ints
 from socialbench.data.dataset import Source
-from socialbench.data.download import source_files
+from socialbench.data.sources.download import source_files
 
 from .measuring import our_vectors, timed
 
@@ -33,9 +33,8 @@ def load() -> tuple[Ints, Bools]:
     """The edges, and nodes by labels."""
     file: Any = io.BytesIO(source_files("blogcatalog", _SOURCE)[_FILE])
     matrices = loadmat(file, spmatrix=False)
-    return np.column_stack(triu(matrices["network"]).nonzero()).astype(np.int64), matrices[
-        "group"
-    ].toarray() > 0
+    edges = np.column_stack(triu(matrices["network"]).nonzero()).astype(np.int64)
+    return edges, matrices["group"].toarray() > 0
 
 
 def f1_scores(vectors: Floats, labels: Bools, share: float) -> tuple[float, float]:

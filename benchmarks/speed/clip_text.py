@@ -10,11 +10,11 @@ from functools import partial
 
 import open_clip
 import torch
+
+import socialbench
 from socialbench.methods.parts.encoders.defaults import CLIP_TEXT
 from socialbench.methods.parts.encoders.frozen import TextEncoder
 from socialbench.methods.parts.neural.devices import choose_precision
-
-import socialbench
 
 from .measuring import empty_cache, timed
 

@@ -18,7 +18,7 @@ from socialbench.reporting.boards import estimate
 
 METHODS = ("tfidf-svm", "onehot", "label-propagation")
 _USERS, _WORDS, _VOCABULARY, _FOLLOWS = 300, 30, 1000, 4
-_MOST_ERRORS = 0.07
+_MAX_ERROR_RATE = 0.07
 
 
 def simulated_users(signal: float, seed: int) -> socialbench.Corpus:
@@ -45,7 +45,7 @@ def trial(signal: float, seed: int) -> tuple[list[Estimate], bool]:
     with TemporaryDirectory() as results:
         records = [socialbench.run("gender", method, corpus, results=results) for method in METHODS]
     (board,) = socialbench.rank(records)
-    estimates = [found for record in records if (found := estimate([record], "macro_f1"))]
+    estimates = [result for record in records if (result := estimate([record], "macro_f1"))]
     return estimates, not all(row.tied_with_best for row in board.rows)
 
 
@@ -64,8 +64,8 @@ def main(trials: int, signals: list[float]) -> bool:
         print(f"signal {signal}, {trials} trials")
         boards, has_winner = zip(*(trial(signal, seed) for seed in range(trials)), strict=True)
         by_method = dict(zip(METHODS, zip(*boards, strict=True), strict=True))
-        for name, found in by_method.items():
-            errors.append(report(name, [e.score for e in found], [e.interval("macro_f1") for e in found]))
+        for name, runs in by_method.items():
+            errors.append(report(name, [e.score for e in runs], [e.interval("macro_f1") for e in runs]))
         for first, second in combinations(METHODS, 2):
             pairs = list(zip(by_method[first], by_method[second], strict=True))
             differences = [a.score - b.score for a, b in pairs]
@@ -75,7 +75,7 @@ def main(trials: int, signals: list[float]) -> bool:
         if not signal:
             errors.append(float(np.mean(has_winner)))
             print(f"  boards with a false winner: {errors[-1]:.1%}")
-    return max(errors) <= _MOST_ERRORS
+    return max(errors) <= _MAX_ERROR_RATE
 
 
 if __name__ == "__main__":

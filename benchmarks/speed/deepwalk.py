@@ -9,7 +9,7 @@ from fastnode2vec import Graph, Node2Vec
 from gensim.models import Word2Vec
 from scipy.sparse import csr_array
 
-from socialbench.arrays import Floats, Ints
+from socialbench.core.arrays import Floats, Ints
 
 from .blogcatalog import PAPER_SETTINGS, f1_scores, load
 from .measuring import our_vectors, timed
@@ -45,14 +45,14 @@ def main() -> None:
     parser.add_argument("--walks", type=int, default=PAPER_SETTINGS["walks"])
     settings = PAPER_SETTINGS | vars(parser.parse_args())
     edges, labels = load()
-    entrants: dict[str, Callable[..., Floats]] = {
+    libraries: dict[str, Callable[..., Floats]] = {
         "socialbench": partial(our_vectors, "deepwalk"),
         "gensim": with_gensim,
         "fastnode2vec": with_fastnode2vec,
     }
-    print(settings, "\nentrant       seconds  micro-F1  macro-F1  (50% labelled)")
+    print(settings, "\nlibrary       seconds  micro-F1  macro-F1  (50% labelled)")
     seconds = {}
-    for name, embed in entrants.items():
+    for name, embed in libraries.items():
         # On a small ring first, so that nobody is timed compiling.
         embed(np.column_stack([np.arange(20), np.roll(np.arange(20), 1)]), **settings)
         vectors, seconds[name] = timed(partial(embed, edges, **settings))

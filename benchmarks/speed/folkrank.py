@@ -4,11 +4,11 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
-from socialbench.methods.hashtags.folkrank import FolkRank, FolkRankSettings, folksonomy
 
 import socialbench
 from socialbench import registry
-from socialbench.arrays import Floats
+from socialbench.core.arrays import Floats
+from socialbench.methods.hashtags.folkrank import FolkRank, FolkRankSettings, folksonomy
 
 from .measuring import timed
 
@@ -41,10 +41,10 @@ def main() -> None:
         len(set(np.argsort(-a)[:5]) & set(np.argsort(-b)[:5])) / 5
         for a, b in zip(scores, theirs, strict=False)
     ]
-    each, peer_each = seconds / len(queries), peer_seconds / _PEER_QUERIES
-    print(f"socialbench  {1000 * each:7.2f} ms a query, over {len(queries)}, with building the graph")
-    print(f"networkx     {1000 * peer_each:7.2f} ms a query, over {_PEER_QUERIES}, from a built graph")
-    print(f"{peer_each / each:.0f} times as fast; the top five tags agree on {np.mean(shared):.1%}")
+    per_query, peer_per_query = seconds / len(queries), peer_seconds / _PEER_QUERIES
+    print(f"socialbench  {1000 * per_query:7.2f} ms a query, over {len(queries)}, with building the graph")
+    print(f"networkx     {1000 * peer_per_query:7.2f} ms a query, over {_PEER_QUERIES}, from a built graph")
+    print(f"{peer_per_query / per_query:.0f} times as fast; the top five tags agree on {np.mean(shared):.1%}")
 
 
 if __name__ == "__main__":

@@ -1,27 +1,26 @@
 """One method of each family, on generated CSV files of two sizes, of which one is ten times the other."""
 
 import argparse
-import json
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from .measuring import bench, empty_cache
+from .measuring import empty_cache, run_on_folder
 
 _RUNS = {"gender": "onehot", "interests": "vsm", "hashtag": "user-popular", "topic-rec": "overlap"}
 # One start of K-means takes minutes at the larger size.
-_SETTINGS = {"interests": ["--set", "starts=1"]}
-_ROWS_A_USER = 50
+_SETTINGS = {"interests": {"starts": 1}}
+_ROWS_PER_USER = 50
 _SECONDS = 1_600_000_000, 1_700_000_000
-_WORDS, _WORDS_A_POST, _TAGS, _TOPICS, _ITEMS, _SHOWN = 50_000, 12, 2000, 10, 20_000, 5
+_WORDS, _WORDS_PER_POST, _TAGS, _TOPICS, _ITEMS, _SHOWN = 50_000, 12, 2000, 10, 20_000, 5
 
 
 def write_corpus(folder: Path, users: int, task: str) -> None:
     """Each user has a favourite topic, and each topic its own words, tags and items, with a long tail."""
     random = np.random.default_rng(0)
-    user = np.repeat(np.arange(users), _ROWS_A_USER)
+    user = np.repeat(np.arange(users), _ROWS_PER_USER)
     size = len(user)
 
     def drawn(topic: np.ndarray, count: int) -> np.ndarray:
@@ -48,7 +47,7 @@ def write_corpus(folder: Path, users: int, task: str) -> None:
     topic = np.where(random.random(size) < 0.2, user % _TOPICS, random.integers(_TOPICS, size=size))
     words = pd.Series(["".join(random.choice([*"bcdfghklmnprstvaeiou"], 7)) for _ in range(_WORDS)])
     text = words.take(drawn(topic, _WORDS)).reset_index(drop=True)
-    for _ in range(1, _WORDS_A_POST):
+    for _ in range(1, _WORDS_PER_POST):
         text += " " + words.take(drawn(topic, _WORDS)).reset_index(drop=True)
     posts = {"user_id": user, "text": text, "time": random.integers(*_SECONDS, size), "category": topic}
     pd.DataFrame(posts | {"tags": drawn(topic, _TAGS)}).to_csv(folder / "posts.csv", index=False)
@@ -62,9 +61,7 @@ def measure(task: str, users: int) -> tuple[float, float, float, float]:
         # In another process, since a child's peak memory starts at its parent's.
         with ProcessPoolExecutor(1) as pool:
             pool.submit(write_corpus, Path(folder), users, task).result()
-        options = "--json", "--dataset", folder, "--results", folder, *_SETTINGS.get(task, ())
-        printed, seconds, peak = bench("run", task, _RUNS[task], *options)
-    record = json.loads(printed)
+        record, seconds, peak = run_on_folder(task, _RUNS[task], folder, **_SETTINGS.get(task, {}))
     return seconds, record["seconds"], peak, record["metrics"][record["metric"]]
 
 
@@ -76,16 +73,13 @@ def main() -> None:
     print("task       method          users       rows  seconds  in method  peak GB  score (simulated)")
     for task in options.tasks:
         measure(task, 200)  # So that compiling is not timed.
-        found = []
+        figures = []
         for users in (options.users // 10, options.users):
-            found.append(measure(task, users))
-            sizes = f"{task:10} {_RUNS[task]:13} {users:7,} {users * _ROWS_A_USER:10,}"
-            print(sizes, "{:8.1f} {:10.1f} {:8.2f} {:6.3f}".format(*found[-1]), flush=True)
-        print(
-            "{:.1f} times the time, {:.1f} in the method, and {:.1f} the memory".format(
-                *np.divide(found[1], found[0])
-            )
-        )
+            figures.append(measure(task, users))
+            sizes = f"{task:10} {_RUNS[task]:13} {users:7,} {users * _ROWS_PER_USER:10,}"
+            print(sizes, "{:8.1f} {:10.1f} {:8.2f} {:6.3f}".format(*figures[-1]), flush=True)
+        whole, method, memory, _ = np.divide(figures[1], figures[0])
+        print(f"{whole:.1f} times the time, {method:.1f} in the method, and {memory:.1f} the memory")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """What the scripts share."""
 
+import json
 import os
 import subprocess
 import sys
@@ -15,7 +16,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from socialbench import Corpus, registry
-from socialbench.arrays import Floats, Ints
+from socialbench.core.arrays import Floats, Ints
 
 _Result = TypeVar("_Result")
 
@@ -37,6 +38,14 @@ def bench(*arguments: str) -> tuple[str, float, float]:
         raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
     return printed, time.perf_counter() - start, peak
+
+
+def run_on_folder(task: str, method: str, folder: str, **settings: object) -> tuple[Any, float, float]:
+    """`bench run` on a corpus folder, which takes the results too: the record, seconds and peak gigabytes."""
+    changes = [f"--set={name}={value}" for name, value in settings.items()]
+    folders = "--dataset", folder, "--results", folder
+    printed, seconds, peak = bench("run", task, method, "--json", *folders, *changes)
+    return json.loads(printed), seconds, peak
 
 
 @contextmanager

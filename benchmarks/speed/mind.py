@@ -1,15 +1,14 @@
 """Import generated files of MIND-small's size and shape, and run topic methods on them."""
 
 import argparse
-import json
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
 
-from socialbench.arrays import Floats, Ints
+from socialbench.core.arrays import Floats, Ints
 
-from .measuring import bench, empty_cache
+from .measuring import bench, empty_cache, run_on_folder
 
 _USERS, _NEWS, _WORDS, _CATEGORIES, _SUBCATEGORIES = 50_000, 51_000, 35_000, 18, 15
 _MEAN_SHOWN, _MEAN_HISTORY, _TITLE_WORDS = 37.5, 32, 11
@@ -63,14 +62,9 @@ def main() -> None:
         print(f"{printed.partition(': ')[2]}\n{'':10}  seconds  peak GB  auc (simulated)")
         print(f"{'import':10}  {seconds:7.0f}  {peak:7.2f}", flush=True)
         for method in options.methods:
-            epochs = [] if method in ("popular", "overlap") else ["--set", f"epochs={options.epochs}"]
-            printed, seconds, peak = bench(
-                "run", "topic-rec", method, "--dataset", corpus, "--results", folder, "--json", *epochs
-            )
-            print(
-                f"{method:10}  {seconds:7.0f}  {peak:7.2f}  {json.loads(printed)['metrics']['auc']:.3f}",
-                flush=True,
-            )
+            settings = {} if method in ("popular", "overlap") else {"epochs": options.epochs}
+            record, seconds, peak = run_on_folder("topic-rec", method, corpus, **settings)
+            print(f"{method:10}  {seconds:7.0f}  {peak:7.2f}  {record['metrics']['auc']:.3f}", flush=True)
 
 
 if __name__ == "__main__":

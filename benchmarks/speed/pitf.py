@@ -27,12 +27,12 @@ def main() -> None:
         def soonest(sampling: str) -> float:
             """The rate falls to zero over a run, so each budget is a run of its own."""
             for epochs, rate, penalty in product(_EPOCHS, _RATES, _PENALTIES):
-                found = []
+                runs = []
                 for seed in _SEEDS:
-                    found.append(run(seed, sampling=sampling, epochs=epochs, rate=rate, penalty=penalty))
-                    if found[0][0] < _TARGET - 0.005:
+                    runs.append(run(seed, sampling=sampling, epochs=epochs, rate=rate, penalty=penalty))
+                    if runs[0][0] < _TARGET - 0.005:
                         break
-                score, seconds = (sum(own) / len(found) for own in zip(*found, strict=True))
+                score, seconds = (sum(column) / len(runs) for column in zip(*runs, strict=True))
                 if score >= _TARGET:
                     print(
                         f"{sampling:9} {epochs:6} {rate:5} {penalty:8} {score:6.4f} {seconds:8.2f}",

@@ -1,23 +1,22 @@
 """`bench run region deepwalk` on generated graphs of one and ten million edges, read from CSV files."""
 
 import argparse
-import json
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from .measuring import bench, empty_cache
+from .measuring import empty_cache, run_on_folder
 
 _COMMUNITIES = 4
 _LABELLED = 5000
-_EDGES_A_NODE = 10
+_DEGREE = 10
 
 
 def write_graph(folder: Path, nodes: int) -> None:
     """Everyone follows ten others, mostly in their own community, and a few are followed by very many."""
     random = np.random.default_rng(0)
-    source = np.repeat(np.arange(nodes), _EDGES_A_NODE)
+    source = np.repeat(np.arange(nodes), _DEGREE)
     rank = (random.random(len(source)) ** 2 * (nodes // _COMMUNITIES)).astype(int)
     community = np.where(random.random(len(source)) < 0.4, source, random.integers(nodes, size=len(source)))
     target = rank * _COMMUNITIES + community % _COMMUNITIES
@@ -30,18 +29,7 @@ def measure(nodes: int, threads: int) -> tuple[float, float, float, float]:
     """Seconds in all and in the method, the system's own count of peak gigabytes, and accuracy."""
     with empty_cache() as folder:
         write_graph(Path(folder), nodes)
-        options = [
-            "--dataset",
-            folder,
-            "--results",
-            folder,
-            "--set",
-            f"threads={threads}",
-            "--set",
-            "hops=none",
-        ]
-        printed, seconds, peak = bench("run", "region", "deepwalk", "--json", *options)
-        record = json.loads(printed)
+        record, seconds, peak = run_on_folder("region", "deepwalk", folder, threads=threads, hops="none")
         return seconds, record["seconds"], peak, record["metrics"]["accuracy"]
 
 
@@ -55,17 +43,11 @@ def main() -> None:
     times = []
     for nodes in (options.nodes // 10, options.nodes):
         whole, method, peak, accuracy = measure(nodes, options.threads)
-        print(
-            f"{nodes:9,}  {nodes * _EDGES_A_NODE:10,}  {whole:7.1f}  {method:9.1f}  {peak:7.2f}  "
-            f"{accuracy:8.3f}",
-            flush=True,
-        )
+        sizes = f"{nodes:9,}  {nodes * _DEGREE:10,}"
+        print(f"{sizes}  {whole:7.1f}  {method:9.1f}  {peak:7.2f}  {accuracy:8.3f}", flush=True)
         times.append((whole, method))
-    print(
-        "Ten times the edges took {:.1f} times as long, and {:.1f} in the method".format(
-            *np.divide(times[1], times[0])
-        )
-    )
+    whole, method = np.divide(times[1], times[0])
+    print(f"Ten times the edges took {whole:.1f} times as long, and {method:.1f} in the method")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Sequence
 
-from socialbench.display import number
+from socialbench.core.display import number
 from socialbench.reporting.boards import Row
 
 

@@ -38,14 +38,14 @@ board's pairs, so it finds fewer differences than the one above. [Scores](scores
 
 
 def choosing(boards: list[Board]) -> list[str]:
-    ours = [_plain(board)[_OURS] for board in boards]
+    ours = [_at_defaults(board)[_OURS] for board in boards]
     first, tied = sum(row.rank == 1 for row in ours), sum(row.tied_with_best for row in ours)
     alone = sum(
-        own.rank == 1 and sum(row.tied_with_best for row in board.rows) == 1
-        for own, board in zip(ours, boards, strict=True)
+        our_row.rank == 1 and sum(row.tied_with_best for row in board.rows) == 1
+        for our_row, board in zip(ours, boards, strict=True)
     )
     kinds = [
-        [kind, *_of_kind([own for own in boards if _is_of(own, tasks, datasets)])]
+        [kind, *_kind_cells([board for board in boards if _matches(board, tasks, datasets)])]
         for kind, (tasks, datasets) in _KINDS.items()
     ]
     header = (
@@ -67,20 +67,20 @@ def choosing(boards: list[Board]) -> list[str]:
         "## On each dataset",
         _BY_DATASET,
     ]
-    for task, own in groupby(boards, lambda board: board.first.task):
-        rows = list(map(_of_dataset, same := list(own)))
+    for task, group in groupby(boards, lambda board: board.first.task):
+        rows = list(map(_dataset_cells, same := list(group)))
         names = ("Dataset", "What it is", f"`{_OURS}`", "Best of the others", "Best without torch")
         blocks += [f"### `{task}`, by `{same[0].first.metric}`", table(names, rows)]
     return blocks
 
 
-def _is_of(board: Board, tasks: tuple[str, ...], datasets: tuple[str, ...]) -> bool:
+def _matches(board: Board, tasks: tuple[str, ...], datasets: tuple[str, ...]) -> bool:
     return board.first.task in tasks and (not datasets or board.first.dataset in datasets)
 
 
-def _of_kind(boards: list[Board]) -> list[str]:
-    ours = [_plain(board)[_OURS] for board in boards]
-    light = [next(iter(_light(board).values())) for board in boards]
+def _kind_cells(boards: list[Board]) -> list[str]:
+    ours = [_at_defaults(board)[_OURS] for board in boards]
+    light = [next(iter(_without_extras(board).values())) for board in boards]
     names = ", ".join(f"`{name}`" for name, _ in Counter(row.first.method for row in light).most_common())
     leads = [(first.score or 0) - (second.score or 0) for first, second in zip(ours, light, strict=True)]
     shown = f"{sum(map(_is_ahead, ours, light))} of {len(boards)}"
@@ -93,18 +93,18 @@ def _is_ahead(first: Row, second: Row) -> bool:
 
 
 def _cost(rows: list[Row]) -> str:
-    gigabytes = max(own.peak_memory_mb for row in rows for own in row.records) / 1024
+    gigabytes = max(run.peak_memory_mb for row in rows for run in row.records) / 1024
     return f"{_span(list(map(_seconds, rows)), ',.0f')} s, {gigabytes:.1f} GB"
 
 
 def _span(values: list[float], style: str) -> str:
-    return " to ".join(dict.fromkeys(format(own, style) for own in (min(values), max(values))))
+    return " to ".join(dict.fromkeys(format(value, style) for value in (min(values), max(values))))
 
 
-def _of_dataset(board: Board) -> list[str]:
-    dataset, others = board.first.dataset, _plain(board)
+def _dataset_cells(board: Board) -> list[str]:
+    dataset, others = board.first.dataset, _at_defaults(board)
     ours = others.pop(_OURS)
-    best = [next(iter(own.values())) for own in (others, _light(board))]
+    best = [next(iter(rows.values())) for rows in (others, _without_extras(board))]
     cells = [f"`{row.first.method}` {_score_and_time(row)}" for row in best]
     return [f"`{dataset}`", registry.find_dataset(dataset).summary, _score_and_time(ours), *cells]
 
@@ -117,11 +117,12 @@ def _seconds(row: Row) -> float:
     return max(row.seconds or 0, 1)
 
 
-def _plain(board: Board) -> dict[str, Row]:
+def _at_defaults(board: Board) -> dict[str, Row]:
     """The methods at their defaults, best first."""
     return {row.first.method: row for row in board.rows if not row.first.changed.settings}
 
 
-def _light(board: Board) -> dict[str, Row]:
+def _without_extras(board: Board) -> dict[str, Row]:
     task = registry.find_task(board.first.task)
-    return {name: row for name, row in _plain(board).items() if not registry.find_method(task, name).extra}
+    rows = _at_defaults(board)
+    return {name: row for name, row in rows.items() if not registry.find_method(task, name).extra}

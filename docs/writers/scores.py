@@ -3,10 +3,10 @@
 from itertools import groupby
 
 from socialbench import registry
-from socialbench.display import TIES, options
+from socialbench.core.display import TIES, options
 from socialbench.evaluation.rules import RULES
 from socialbench.reporting.boards import Board
-from socialbench.reporting.grids import under_rules
+from socialbench.reporting.tables import under_rules
 
 from .cells import score, table
 
@@ -26,15 +26,14 @@ def scores(boards: list[Board]) -> list[str]:
     if any(board.first.rules < RULES for board in boards):
         blocks.append(_EARLIER)
     latest_first = sorted(boards, key=lambda board: -board.first.rules)
-    for (task, rules), own in groupby(latest_first, lambda board: (board.first.task, board.first.rules)):
-        same = list(own)
-        cells = [{row.first.label: score(row) for row in board.rows} for board in same]
+    for (task, rules), group in groupby(latest_first, lambda board: (board.first.task, board.first.rules)):
+        same = list(group)
+        columns = [{row.first.label: score(row) for row in board.rows} for board in same]
         order = [entry.name for entry in registry.methods(registry.find_task(task).family)]
-        labels = sorted(
-            {label for own in cells for label in own}, key=lambda own: (order.index(own.split()[0]), own)
-        )
-        header = [f"`{own.first.dataset}` {options(own.first.changed.protocol)}".strip() for own in same]
-        rows = [[f"`{label}`", *(own.get(label, "") for own in cells)] for label in labels]
+        labels = sorted(set().union(*columns), key=lambda label: (order.index(label.split()[0]), label))
+        runs = [board.first for board in same]
+        header = [f"`{run.dataset}` {options(run.changed.protocol)}".strip() for run in runs]
+        rows = [[f"`{label}`", *(column.get(label, "") for column in columns)] for label in labels]
         blocks += [
             f"## `{task}`, by `{same[0].first.metric}`{under_rules(rules)}",
             table(["Method", *header], rows),

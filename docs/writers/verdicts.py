@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from socialbench.reporting.boards import Board
-from socialbench.reporting.claims import Claim, Evidence, Finding, judge, read_claims
+from socialbench.reporting.claims import Claim, ClaimResult, Evidence, judge, read_claims
 
 from .cells import table
 
@@ -20,22 +20,21 @@ nothing else. Such a verdict says what happens on that data, and neither confirm
 
 def verdicts(boards: list[Board]) -> list[str]:
     claimed, blocks = read_claims(), ["## The papers' claims", _CLAIMS]
-    for claim, findings in groupby(judge(claimed, boards), lambda finding: finding.claim):
-        blocks += [f"### {claim}. {claimed[claim - 1].text}", *_claim(claimed[claim - 1], list(findings))]
+    for number, pairs in groupby(judge(claimed, boards), lambda pair: pair.claim):
+        claim = claimed[number - 1]
+        blocks += [f"### {number}. {claim.text}", *_claim(claim, list(pairs))]
     return blocks
 
 
-def _claim(claim: Claim, findings: list[Finding]) -> list[str]:
-    cells = [
-        {(own.task, own.dataset): own for own in finding.evidence if own.dataset} for finding in findings
-    ]
-    boards = {key: own for row in cells for key, own in row.items()}
-    header = [f"{task} on `{dataset}`" + " †" * bool(own.stand_in) for (task, dataset), own in boards.items()]
+def _claim(claim: Claim, pairs: list[ClaimResult]) -> list[str]:
+    cells = [{(test.task, test.dataset): test for test in pair.evidence if test.dataset} for pair in pairs]
+    boards = {key: test for row in cells for key, test in row.items()}
+    header = [f"{test.task} on `{test.dataset}`" + " †" * bool(test.stand_in) for test in boards.values()]
     rows = [
-        [f"`{own.better}` over `{own.worse}`", own.summary, *(_difference(row.get(key)) for key in boards)]
-        for own, row in zip(findings, cells, strict=True)
+        [f"`{pair.better}` over `{pair.worse}`", pair.summary, *(_difference(row.get(key)) for key in boards)]
+        for pair, row in zip(pairs, cells, strict=True)
     ]
-    ours = sorted({f"`{own.dataset}` has {own.stand_in}." for own in boards.values() if own.stand_in})
+    ours = sorted({f"`{test.dataset}` has {test.stand_in}." for test in boards.values() if test.stand_in})
     untested = [
         f"No dataset here can test it on `{task}`." for task in claim.tasks if task not in dict(boards.keys())
     ]

@@ -1,9 +1,9 @@
-from socialbench.papers import Paper
+from socialbench.core.papers import Paper
 from socialbench.problems.attributes import AttributeProblem
 
-from ..parts.citations import USER_REPRESENTATIONS
-from ..parts.logistic import Features, LogisticSettings, RepresentationMethod
-from ..parts.walk_embedding import WalkSettings, deepwalk_vectors
+from .parts.citations import USER_REPRESENTATIONS
+from .parts.logistic import Features, LogisticSettings, RepresentationMethod
+from .parts.walk_embedding import WalkSettings, deepwalk_vectors
 
 
 class DeepWalkSettings(WalkSettings, LogisticSettings):

@@ -1,7 +1,7 @@
-from socialbench.arrays import Floats, Ints
+from socialbench.core.arrays import Floats, Ints
 from socialbench.problems.attributes import AttributeProblem
 
-from ..parts.label_aware import LabelAwareMethod, LabelLossSettings, label_loss_vectors
+from .parts.label_aware import LabelAwareMethod, LabelLossSettings, label_loss_vectors
 
 
 class LabelLossWalk(LabelAwareMethod):

@@ -1,9 +1,9 @@
-from socialbench.arrays import Floats, Ints
+from socialbench.core.arrays import Floats, Ints
 from socialbench.problems.attributes import AttributeProblem
 
-from ..parts.graph import undirected
-from ..parts.label_aware import LabelAwareMethod
-from ..parts.walk_embedding import embed_walks
+from .parts.graph import undirected
+from .parts.label_aware import LabelAwareMethod
+from .parts.walk_embedding import embed_walks
 
 
 class LabelWalk(LabelAwareMethod):

@@ -1,8 +1,8 @@
 from socialbench.problems.attributes import AttributeProblem
 
-from ..parts.citations import USER_REPRESENTATIONS
-from ..parts.logistic import Features, LogisticSettings, RepresentationMethod
-from ..parts.paragraphs import ParagraphSettings, paragraph_vectors
+from .parts.citations import USER_REPRESENTATIONS
+from .parts.logistic import Features, LogisticSettings, RepresentationMethod
+from .parts.text_embedding import ParagraphSettings, paragraph_vectors
 
 
 class Doc2VecSettings(ParagraphSettings, LogisticSettings):

@@ -5,13 +5,13 @@ from pydantic import Field
 from scipy.sparse import csr_array, hstack
 from sklearn.preprocessing import normalize
 
-from socialbench.arrays import Floats, Ints
+from socialbench.core.arrays import Floats, Ints
+from socialbench.core.settings import Search
 from socialbench.problems.attributes import AttributeProblem
-from socialbench.settings import Search
 
-from ..parts.label_aware import LabelAwareMethod, LabelLossSettings, label_loss_vectors
-from ..parts.logistic import Features, scaler
-from ..parts.presence import PresenceSettings, presence
+from .parts.label_aware import LabelAwareMethod, LabelLossSettings, label_loss_vectors
+from .parts.logistic import Features, scaler
+from .parts.presence import PresenceSettings, presence
 
 
 class JointSettings(LabelLossSettings, PresenceSettings):

@@ -3,17 +3,17 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from socialbench.arrays import Floats, Ints, divide
-from socialbench.papers import Paper
+from socialbench.core.arrays import Floats, Ints, divide
+from socialbench.core.papers import Paper
+from socialbench.core.settings import Search
 from socialbench.problems.attributes import AttributeMethod, AttributeProblem
-from socialbench.settings import Search
 
-from ..parts.calibration import as_logits
-from ..parts.graph import undirected
-from ..parts.logistic import PriorSettings, calibrate, equal_class_weights, first_splits
+from .parts.calibration import as_logits, pool_splits
+from .parts.graph import inverse_sqrt_degrees, spread_labels, undirected
+from .parts.logistic import PriorSettings, calibrate, equal_class_weights
 
 _ENOUGH_HELD_OUT = 2000
-_LEAST_SHARE = 1e-3
+_MIN_SHARE = 1e-3
 
 
 class LabelPropagationSettings(PriorSettings):
@@ -50,11 +50,9 @@ class LabelPropagation(AttributeMethod):
     transductive = True
 
     def fit(self, problem: AttributeProblem) -> None:
-        splits = first_splits(problem, _ENOUGH_HELD_OUT)
-        logits = self._logits(problem)
-        held_out = [logits[:0], *(self._logits(split.problem)[split.queries] for split in splits)]
-        answers = [problem.labels[:0], *(split.answers for split in splits)]
-        calibration = calibrate(problem, np.concatenate(held_out), np.concatenate(answers), self.settings)
+        splits, logits = problem.inner_splits(_ENOUGH_HELD_OUT), self._logits(problem)
+        held_out = [self._logits(split.problem)[split.queries] for split in splits]
+        calibration = calibrate(problem, *pool_splits(problem, splits, held_out), self.settings)
         self._probabilities, self.decision_weights = calibration(logits), calibration.decision_weights
 
     def score(self, queries: Ints) -> Floats:
@@ -62,10 +60,10 @@ class LabelPropagation(AttributeMethod):
 
     def _logits(self, problem: AttributeProblem) -> Floats:
         graph, alpha = undirected(problem.network), self.settings.alpha
-        scale = divide(1, np.sqrt(graph.sum(axis=1)), 0.0)[:, None]
-        given = np.zeros((len(problem.network), len(problem.classes)))
-        given[problem.train, problem.labels] = equal_class_weights(problem.labels)
-        spread = given
-        for _ in range(self.settings.steps):
-            spread = alpha * scale * (graph @ (scale * spread)) + (1 - alpha) * given
-        return as_logits(divide(spread, spread.sum(axis=1, keepdims=True), 1.0), _LEAST_SHARE)
+        scale = inverse_sqrt_degrees(graph)[:, None]
+        seeds = np.zeros((len(problem.network), len(problem.classes)))
+        seeds[problem.train, problem.labels] = equal_class_weights(problem.labels)
+        spread = spread_labels(
+            lambda labels: alpha * scale * (graph @ (scale * labels)), seeds, 1 - alpha, self.settings.steps
+        )
+        return as_logits(divide(spread, spread.sum(axis=1, keepdims=True), 1.0), _MIN_SHARE)

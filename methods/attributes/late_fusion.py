@@ -1,17 +1,17 @@
 import numpy as np
 from scipy.special import softmax
 
-from socialbench.arrays import Floats, Ints, divide
+from socialbench.core.arrays import Floats, Ints, divide
 from socialbench.problems.attributes import AttributeMethod, AttributeProblem
 
-from ..parts.calibration import Calibration, as_logits
-from ..parts.citations import MOMPROFILING
-from ..parts.neural.inputs import ImageSettings, TextSettings
-from ..parts.neural.profiler import ProfilerSettings
 from .clip_mlp import ClipMlp, ClipMlpSettings
+from .parts.calibration import Calibration, as_logits
+from .parts.citations import MOMPROFILING
+from .parts.neural.base import NeuralSettings
+from .parts.neural.inputs import ImageInputSettings, TextInputSettings
 
 
-class LateFusionSettings(ProfilerSettings, ImageSettings, TextSettings):
+class LateFusionSettings(NeuralSettings, ImageInputSettings, TextInputSettings):
     pass
 
 
@@ -44,10 +44,10 @@ class LateFusion(AttributeMethod):
 
     def _mean(self, users: Ints, logits: list[Floats]) -> Floats:
         parts = zip(self._parts, logits, strict=True)
-        total = np.sum([softmax(each, axis=1) * _has_input(part, users) for part, each in parts], axis=0)
+        total = np.sum([softmax(scores, axis=1) * _has_input(part, users) for part, scores in parts], axis=0)
         return as_logits(divide(total, total.sum(axis=1, keepdims=True), 1 / total.shape[1]))
 
 
 def _has_input(part: ClipMlp, users: Ints) -> Floats:
     (vectors,) = part.inputs()
-    return np.array([len(vectors.moments.rows[user]) > 0 for user in users], float)[:, None]
+    return np.array([len(vectors.embeddings.rows[user]) > 0 for user in users], float)[:, None]

@@ -1,9 +1,9 @@
-from socialbench.papers import Paper
+from socialbench.core.papers import Paper
 from socialbench.problems.attributes import AttributeProblem
 
-from ..parts.citations import USER_REPRESENTATIONS
-from ..parts.edge_embedding import EdgeSettings, line_vectors
-from ..parts.logistic import Features, LogisticSettings, RepresentationMethod
+from .parts.citations import USER_REPRESENTATIONS
+from .parts.edge_embedding import EdgeSettings, line_vectors
+from .parts.logistic import Features, LogisticSettings, RepresentationMethod
 
 
 class LineSettings(EdgeSettings, LogisticSettings):

@@ -1,6 +1,6 @@
 import numpy as np
 
-from socialbench.arrays import Floats, Ints
+from socialbench.core.arrays import Floats, Ints
 from socialbench.problems.attributes import AttributeMethod, AttributeProblem
 
 
@@ -9,7 +9,7 @@ class Majority(AttributeMethod):
 
     def fit(self, problem: AttributeProblem) -> None:
         self._shares = np.bincount(problem.labels, minlength=len(problem.classes)) / len(problem.labels)
-        # Of classes that are as common, it still names only one.
+        # In a tie, only the first of the commonest classes is predicted.
         self.decision_weights = np.eye(len(self._shares))[self._shares.argmax()]
 
     def score(self, queries: Ints) -> Floats:

@@ -4,20 +4,20 @@ import torch
 from pydantic import Field, model_validator
 from torch import Tensor, nn
 
-from socialbench.arrays import Ints
+from socialbench.core.arrays import Ints
+from socialbench.core.settings import Search
 from socialbench.problems.attributes import AttributeProblem
-from socialbench.settings import Search
 
-from ..parts.citations import MOMPROFILING
-from ..parts.neural.clip_inputs import ModalitySettings, clip_inputs
-from ..parts.neural.inputs import Vectors
-from ..parts.neural.layers import Attention, Bag, SelfAttention, classifier, dense, masked_softmax
-from ..parts.neural.profiler import Profiler, ProfilerSettings, UserModel
+from ..parts.neural.layers import Attention, Bag, SelfAttention, dense, masked_softmax, mlp
+from .parts.citations import MOMPROFILING
+from .parts.neural.base import NeuralMethod, NeuralSettings, UserModel
+from .parts.neural.inputs import EmbeddingInput
+from .parts.neural.modalities import ModalitySettings, clip_inputs
 
 
-class MomProfilingSettings(ProfilerSettings, ModalitySettings):
+class MomProfilingSettings(NeuralSettings, ModalitySettings):
     memory: bool = True
-    """Whether images are cut and moments gathered into units. If not, a modality's one unit is its mean."""
+    """Whether images are cut and vectors grouped into units. If not, a modality's one unit is its mean."""
     executive: bool = True
     """Whether attention weighs units and modalities. If not, each modality's mean unit is joined."""
     text_units: Annotated[int, Search(2, 9)] = Field(default=6, ge=1, le=9)
@@ -34,7 +34,77 @@ class MomProfilingSettings(ProfilerSettings, ModalitySettings):
         return self
 
 
-class MomProfiling(Profiler):
+class _Memory(nn.Module):
+    """Pools each user's vectors into memory units, by attention within each unit."""
+
+    def __init__(self, vectors: EmbeddingInput, units: int) -> None:
+        super().__init__()
+        self.vectors, self.units, self.attention = vectors, units, Attention(vectors.width)
+
+    def forward(self, users: Ints) -> Bag:
+        posts, mask = self.vectors(users)
+        unit = self.vectors.per_post(users, lambda user: self.vectors.embeddings.units(user, self.units), -1)
+        is_in = unit[:, None] == torch.arange(self.units)[:, None]
+        members = mask[:, None] & is_in.to(mask.device)
+        weights = masked_softmax(self.attention.scores(posts)[:, None], members)
+        return Bag(weights @ posts, members.any(dim=2))
+
+
+class _NoMemory(nn.Module):
+    def __init__(self, vectors: EmbeddingInput) -> None:
+        super().__init__()
+        self.vectors = vectors
+
+    def forward(self, users: Ints) -> Bag:
+        posts = self.vectors(users)
+        return Bag(posts.mean()[:, None], posts.present[:, None])
+
+
+class _Executive(nn.Module):
+    def __init__(self, widths: list[int], hidden: int, dropout: float) -> None:
+        super().__init__()
+        self.modalities = nn.ModuleList(
+            nn.Sequential(Attention(width), nn.Dropout(dropout), nn.Linear(width, hidden)) for width in widths
+        )
+        self.width = hidden
+        if len(widths) > 1:
+            self.fuse, self.attend = dense(2 * hidden, hidden, 0), SelfAttention(hidden)
+            self.width = 3 * hidden
+
+    def forward(self, units: list[Bag]) -> Tensor:
+        vectors: list[Tensor] = [
+            pool(bag) * bag.present[:, None] for pool, bag in zip(self.modalities, units, strict=True)
+        ]
+        if len(vectors) == 1:
+            return vectors[0]
+        text, image = (bag.present for bag in units)
+        stacked = torch.stack([*vectors, self.fuse(torch.cat(vectors, dim=1))], dim=1)
+        attended: Bag = self.attend(Bag(stacked, torch.stack([text, image, text | image], dim=1)))
+        return attended.vectors.flatten(1)
+
+
+class MomProfilingModel(UserModel):
+    def __init__(self, problem: AttributeProblem, settings: MomProfilingSettings) -> None:
+        super().__init__()
+        inputs = clip_inputs(problem, settings, cut=settings.memory)
+        units = {"text": settings.text_units, "image": settings.image_units}
+        self.memories = nn.ModuleList(
+            _Memory(layer, units[name]) if settings.memory else _NoMemory(layer)
+            for name, layer in inputs.items()
+        )
+        widths = [layer.width for layer in inputs.values()]
+        self.executive = _Executive(widths, settings.hidden, settings.dropout) if settings.executive else None
+        width = self.executive.width if self.executive else sum(widths)
+        self.classify = mlp(width, settings.hidden, len(problem.classes), settings.dropout)
+
+    def forward(self, users: Ints) -> Tensor:
+        units = [memory(users) for memory in self.memories]
+        user = self.executive(units) if self.executive else torch.cat([bag.mean() for bag in units], dim=1)
+        logits: Tensor = self.classify(user)
+        return logits
+
+
+class MomProfiling(NeuralMethod):
     """A user's texts and image strips, as frozen CLIP vectors, are gathered by similarity into a few memory
     units, which attention pools. A central executive attends over each modality's units, then over the text
     vector, the image vector and their fusion. An MLP classifies the result.
@@ -46,80 +116,5 @@ class MomProfiling(Profiler):
     """
 
     settings: MomProfilingSettings
+    model_type = MomProfilingModel
     papers = (MOMPROFILING,)
-
-    def build(self, problem: AttributeProblem) -> UserModel:
-        self.input_kinds = self.settings.input_kinds
-        return _Model(problem, self.settings)
-
-
-class _Memory(nn.Module):
-    """From users to their units."""
-
-    def __init__(self, vectors: Vectors, units: int) -> None:
-        super().__init__()
-        self.vectors, self.units, self.attention = vectors, units, Attention(vectors.width)
-
-    def forward(self, users: Ints) -> Bag:
-        moments, mask = self.vectors(users)
-        unit = self.vectors.per_moment(users, lambda user: self.vectors.moments.units(user, self.units), -1)
-        is_in = unit[:, None] == torch.arange(self.units)[:, None]
-        members = mask[:, None] & is_in.to(mask.device)
-        weights = masked_softmax(self.attention.scores(moments)[:, None], members)
-        return Bag(weights @ moments, members.any(dim=2))
-
-
-class _NoMemory(nn.Module):
-    def __init__(self, vectors: Vectors) -> None:
-        super().__init__()
-        self.vectors = vectors
-
-    def forward(self, users: Ints) -> Bag:
-        moments = self.vectors(users)
-        return Bag(moments.mean()[:, None], moments.present[:, None])
-
-
-class _Executive(nn.Module):
-    def __init__(self, widths: list[int], hidden: int, dropout: float) -> None:
-        super().__init__()
-        self.modalities = nn.ModuleList(
-            nn.Sequential(Attention(width), nn.Dropout(dropout), nn.Linear(width, hidden)) for width in widths
-        )
-        self.width = hidden
-        if len(widths) > 1:
-            self.fuse, self.attend, self.width = (
-                dense(2 * hidden, hidden, 0),
-                SelfAttention(hidden),
-                3 * hidden,
-            )
-
-    def forward(self, units: list[Bag]) -> Tensor:
-        vectors: list[Tensor] = [
-            pool(own) * own.present[:, None] for pool, own in zip(self.modalities, units, strict=True)
-        ]
-        if len(vectors) == 1:
-            return vectors[0]
-        text, image = (own.present for own in units)
-        three = torch.stack([*vectors, self.fuse(torch.cat(vectors, dim=1))], dim=1)
-        attended: Bag = self.attend(Bag(three, torch.stack([text, image, text | image], dim=1)))
-        return attended.vectors.flatten(1)
-
-
-class _Model(UserModel):
-    def __init__(self, problem: AttributeProblem, settings: MomProfilingSettings) -> None:
-        super().__init__()
-        inputs = clip_inputs(problem, settings, cut=settings.memory)
-        units = {"text": settings.text_units, "image": settings.image_units}
-        self.memories = nn.ModuleList(
-            _Memory(own, units[name]) if settings.memory else _NoMemory(own) for name, own in inputs.items()
-        )
-        widths = [own.width for own in inputs.values()]
-        self.executive = _Executive(widths, settings.hidden, settings.dropout) if settings.executive else None
-        width = self.executive.width if self.executive else sum(widths)
-        self.classify = classifier(width, settings.hidden, len(problem.classes), settings.dropout)
-
-    def forward(self, users: Ints) -> Tensor:
-        units = [memory(users) for memory in self.memories]
-        user = self.executive(units) if self.executive else torch.cat([own.mean() for own in units], dim=1)
-        logits: Tensor = self.classify(user)
-        return logits

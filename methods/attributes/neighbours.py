@@ -2,8 +2,8 @@ import numpy as np
 
 from socialbench.problems.attributes import AttributeProblem
 
-from ..parts.graph import undirected
-from ..parts.logistic import Features, RepresentationMethod
+from .parts.graph import undirected
+from .parts.logistic import Features, RepresentationMethod
 
 
 class Neighbours(RepresentationMethod):

@@ -1,8 +1,8 @@
 from socialbench.problems.attributes import AttributeProblem
 
-from ..parts.citations import USER_REPRESENTATIONS
-from ..parts.logistic import Features, LogisticSettings, RepresentationMethod
-from ..parts.presence import PresenceSettings, presence
+from .parts.citations import USER_REPRESENTATIONS
+from .parts.logistic import Features, LogisticSettings, RepresentationMethod
+from .parts.presence import PresenceSettings, presence
 
 
 class OneHotSettings(PresenceSettings, LogisticSettings):

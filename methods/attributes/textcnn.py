@@ -4,18 +4,18 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from socialbench.arrays import Ints
+from socialbench.core.arrays import Ints
+from socialbench.core.settings import Search
 from socialbench.problems.attributes import AttributeProblem
-from socialbench.settings import Search
 
-from ..parts.citations import MOMPROFILING
-from ..parts.neural.layers import Bag, classifier
-from ..parts.neural.profiler import Profiler, ProfilerSettings, UserModel
+from ..parts.neural.layers import Bag, mlp
 from ..parts.neural.training import Dropout, Patience, Penalty, Rate
-from ..parts.neural.words import Words, WordSettings
+from .parts.citations import MOMPROFILING
+from .parts.neural.base import NeuralMethod, NeuralSettings, UserModel
+from .parts.neural.words import WordInput, WordSettings
 
 
-class TextCnnSettings(ProfilerSettings, WordSettings):
+class TextCnnSettings(NeuralSettings, WordSettings):
     filters: Annotated[int, Search(16, 256, log=True)] = Field(default=32, ge=1, le=4096)
     """Filters of each width."""
     widest: Annotated[int, Search(1, 5)] = Field(default=3, ge=1, le=16)
@@ -24,21 +24,6 @@ class TextCnnSettings(ProfilerSettings, WordSettings):
     penalty: Penalty = 0.3
     dropout: Dropout = 0.3
     patience: Patience = 5
-
-
-class TextCnn(Profiler):
-    """Convolutions of several widths over word vectors, each pooled by its maximum over a post, then averaged
-    over the user's posts. Word vectors start from a sentence encoder. The MomProfiling paper calls this
-    baseline Celebrity.
-
-    Departures: it is not pre-trained on the Celebrity corpus, and no filter spans two posts.
-    """
-
-    settings: TextCnnSettings
-    papers = (MOMPROFILING,)
-
-    def build(self, problem: AttributeProblem) -> UserModel:
-        return _Model(problem, self.settings)
 
 
 class _Convolutions(nn.Module):
@@ -52,16 +37,29 @@ class _Convolutions(nn.Module):
     def forward(self, words: Bag) -> Tensor:
         # Each window ends at a word, so none reaches the padding.
         channels, length = words.vectors.mT, words.mask.shape[1]
-        found = torch.cat([own(channels)[..., :length] for own in self.filters], dim=1)
-        return Bag(found.mT, words.mask).maximum().relu()
+        features = torch.cat([conv(channels)[..., :length] for conv in self.filters], dim=1)
+        return Bag(features.mT, words.mask).maximum().relu()
 
 
-class _Model(UserModel):
+class TextCnnModel(UserModel):
     def __init__(self, problem: AttributeProblem, settings: TextCnnSettings) -> None:
         super().__init__()
-        self.posts = Words(problem, settings, _Convolutions(settings), settings.filters * settings.widest)
-        self.classify = classifier(self.posts.width, settings.hidden, len(problem.classes), settings.dropout)
+        self.posts = WordInput(problem, settings, _Convolutions(settings), settings.filters * settings.widest)
+        self.classify = mlp(self.posts.width, settings.hidden, len(problem.classes), settings.dropout)
 
     def forward(self, users: Ints) -> Tensor:
         logits: Tensor = self.classify(self.posts(users).mean())
         return logits
+
+
+class TextCnn(NeuralMethod):
+    """Convolutions of several widths over word vectors, each pooled by its maximum over a post, then averaged
+    over the user's posts. Word vectors start from a sentence encoder. The MomProfiling paper calls this
+    baseline Celebrity.
+
+    Departures: it is not pre-trained on the Celebrity corpus, and no filter spans two posts.
+    """
+
+    settings: TextCnnSettings
+    model_type = TextCnnModel
+    papers = (MOMPROFILING,)

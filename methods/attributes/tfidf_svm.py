@@ -3,18 +3,18 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from socialbench.arrays import Floats, Ints, Sparse
+from socialbench.core.arrays import Floats, Ints, Sparse
+from socialbench.core.settings import Search, Settings
 from socialbench.problems.attributes import AttributeMethod, AttributeProblem, Network
-from socialbench.settings import Search, Settings
 from socialbench.text.tokens import normalise
 
-from ..parts.calibration import Calibration
-from ..parts.kernels.ngrams import count_ngrams
 from ..parts.kernels.svm import svm_margins
-from ..parts.kernels.tfidf import joined_tfidf
-from ..parts.logistic import equal_class_weights, first_splits
-from ..parts.sharing import per_network
-from ..parts.user_tokens import code_points, user_tokens
+from .parts.calibration import Calibration, pool_splits
+from .parts.kernels.ngrams import count_ngrams
+from .parts.kernels.tfidf import joined_tfidf
+from .parts.logistic import equal_class_weights
+from .parts.per_network import per_network
+from .parts.user_tokens import code_points, user_tokens
 
 _CALIBRATION_USERS = 500
 
@@ -37,11 +37,10 @@ class TfidfSvm(AttributeMethod):
 
     def fit(self, problem: AttributeProblem) -> None:
         features = joined_tfidf(_counts(problem.network), problem.train, self.settings.min_users)
-        splits = first_splits(problem, _CALIBRATION_USERS)
+        splits = problem.inner_splits(_CALIBRATION_USERS)
         margins, *inner = self._margins(features, [problem, *(split.problem for split in splits)])
-        held_out = [margins[:0], *(own[split.queries] for own, split in zip(inner, splits, strict=True))]
-        answers = [problem.labels[:0], *(split.answers for split in splits)]
-        calibration = Calibration.fit(problem, np.concatenate(held_out), np.concatenate(answers))
+        held_out = [scores[split.queries] for scores, split in zip(inner, splits, strict=True)]
+        calibration = Calibration.fit(problem, *pool_splits(problem, splits, held_out))
         self._probabilities, self.decision_weights = calibration(margins), calibration.decision_weights
 
     def score(self, queries: Ints) -> Floats:

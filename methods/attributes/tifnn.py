@@ -1,27 +1,79 @@
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from socialbench.arrays import Ints
-from socialbench.papers import Paper
+from socialbench.core.arrays import Ints
+from socialbench.core.papers import Paper
 from socialbench.problems.attributes import AttributeProblem
 
 from ..parts.encoders.defaults import RESNET
-from ..parts.neural.inputs import image_vectors
-from ..parts.neural.layers import Bag, OrAbsent, classifier
-from ..parts.neural.profiler import Profiler, ProfilerSettings, UserModel
+from ..parts.neural.layers import Bag, mlp
+from ..parts.neural.recurrent import rnn_states
 from ..parts.neural.training import Dropout, Penalty, Rate
-from ..parts.neural.weighing import WeighingSettings, weigh
-from ..parts.neural.words import Words, WordSettings
+from .parts.neural.base import NeuralMethod, NeuralSettings, UserModel
+from .parts.neural.inputs import image_input
+from .parts.neural.modalities import ImageWeightSettings, scale_inputs
+from .parts.neural.words import WordInput, WordSettings
 
 
-class TifnnSettings(ProfilerSettings, WeighingSettings, WordSettings):
+class TifnnSettings(NeuralSettings, ImageWeightSettings, WordSettings):
     rate: Rate = 3e-3
     penalty: Penalty = 0.1
     dropout: Dropout = 0.1
 
 
-class Tifnn(Profiler):
+def pooled_product(text: Tensor, image: Tensor) -> Tensor:
+    """The maxima of each row of the outer product, then of each column."""
+    product = text[:, :, None] * image[:, None, :]
+    return torch.cat([product.max(dim=2).values, product.max(dim=1).values], dim=1)
+
+
+class _BiGru(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.gru = nn.GRU(width, -(-width // 2), batch_first=True, bidirectional=True)
+
+    def forward(self, words: Bag) -> Tensor:
+        return Bag(rnn_states(self.gru, words), words.mask).maximum()
+
+
+class _FillMissing(nn.Module):
+    """A learnt vector stands in for a missing modality, whose zeros would wipe out a product."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.absent = nn.Parameter(torch.ones(width))
+
+    def forward(self, vectors: Tensor, present: Tensor) -> Tensor:
+        return torch.where(present[:, None], vectors, self.absent)
+
+
+class TifnnModel(UserModel):
+    def __init__(self, problem: AttributeProblem, settings: TifnnSettings) -> None:
+        super().__init__()
+        hidden, dropout, encoder = settings.hidden, settings.dropout, _BiGru(settings.dimensions)
+        words = WordInput(problem, settings, encoder, 2 * encoder.gru.hidden_size)
+        inputs = words, image_input(problem, settings, RESNET)
+        scale_inputs(problem, settings, *inputs)
+        self.inputs = nn.ModuleList(inputs)
+        projections = [nn.Linear(layer.width, hidden) for layer in inputs]
+        for projection in projections:
+            # With both factors near one, the product passes each one's gradient from the first step.
+            nn.init.ones_(projection.bias)
+        self.project = nn.ModuleList(projections)
+        self.fill = nn.ModuleList(_FillMissing(hidden) for _ in inputs)
+        self.classify = mlp(2 * hidden, hidden, len(problem.classes), dropout)
+
+    def forward(self, users: Ints) -> Tensor:
+        bags = [layer(users) for layer in self.inputs]
+        text, image = (
+            fill(project(bag.mean()), bag.present)
+            for bag, project, fill in zip(bags, self.project, self.fill, strict=True)
+        )
+        logits: Tensor = self.classify(pooled_product(text, image))
+        return logits
+
+
+class Tifnn(NeuralMethod):
     """A bidirectional GRU reads each post, and a CNN each image. The outer product of the user's text and
     image vectors is pooled by row and by column, and an MLP classifies the two results. A learnt vector
     stands in for a missing modality.
@@ -31,6 +83,7 @@ class Tifnn(Profiler):
     """
 
     settings: TifnnSettings
+    model_type = TifnnModel
     papers = (
         Paper(
             "Text and Image Synergy with Feature Cross Technique for Gender Identification: Notebook for "
@@ -47,48 +100,3 @@ class Tifnn(Profiler):
             conference="Working Notes of CLEF 2018 - Conference and Labs of the Evaluation Forum",
         ),
     )
-
-    def build(self, problem: AttributeProblem) -> UserModel:
-        return _Model(problem, self.settings)
-
-
-def pooled_product(text: Tensor, image: Tensor) -> Tensor:
-    """The maxima of each row of the outer product, then of each column."""
-    product = text[:, :, None] * image[:, None, :]
-    return torch.cat([product.max(dim=2).values, product.max(dim=1).values], dim=1)
-
-
-class _Recurrent(nn.Module):
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.gru = nn.GRU(width, -(-width // 2), batch_first=True, bidirectional=True)
-
-    def forward(self, words: Bag) -> Tensor:
-        packed = pack_padded_sequence(words.vectors, words.mask.sum(dim=1).cpu(), True, enforce_sorted=False)
-        return Bag(pad_packed_sequence(self.gru(packed)[0], batch_first=True)[0], words.mask).maximum()
-
-
-class _Model(UserModel):
-    def __init__(self, problem: AttributeProblem, settings: TifnnSettings) -> None:
-        super().__init__()
-        hidden, dropout, reader = settings.hidden, settings.dropout, _Recurrent(settings.dimensions)
-        words = Words(problem, settings, reader, 2 * reader.gru.hidden_size)
-        inputs = words, image_vectors(problem, settings, RESNET)
-        weigh(problem, settings, *inputs)
-        self.inputs = nn.ModuleList(inputs)
-        projections = [nn.Linear(own.width, hidden) for own in inputs]
-        for projection in projections:
-            # Near one, each side lets the other through the product from the first step.
-            nn.init.ones_(projection.bias)
-        self.project = nn.ModuleList(projections)
-        self.fill = nn.ModuleList(OrAbsent(hidden) for _ in inputs)
-        self.classify = classifier(2 * hidden, hidden, len(problem.classes), dropout)
-
-    def forward(self, users: Ints) -> Tensor:
-        bags = [own(users) for own in self.inputs]
-        text, image = (
-            fill(project(bag.mean()), bag.present)
-            for bag, project, fill in zip(bags, self.project, self.fill, strict=True)
-        )
-        logits: Tensor = self.classify(pooled_product(text, image))
-        return logits

@@ -2,15 +2,15 @@ from typing import Literal
 
 import numpy as np
 
-from socialbench.arrays import Floats
+from socialbench.cache.representations import cached_vectors
+from socialbench.core.arrays import Floats
 from socialbench.problems.attributes import AttributeProblem, Network
-from socialbench.representations import cached_vectors
 
-from ..parts.citations import USER_REPRESENTATIONS
-from ..parts.logistic import Features, LogisticSettings, RepresentationMethod
-from ..parts.passages import frequent_words
-from ..parts.sharing import per_network
-from ..parts.text_embedding import TextEmbeddingSettings, cache_key, embed_text
+from .parts.citations import USER_REPRESENTATIONS
+from .parts.logistic import Features, LogisticSettings, RepresentationMethod
+from .parts.per_network import per_network
+from .parts.text_embedding import TextEmbeddingSettings, cache_key, embed_text
+from .parts.user_tokens import frequent_words
 
 
 class Word2VecSettings(TextEmbeddingSettings, LogisticSettings):
@@ -37,14 +37,14 @@ class Word2Vec(RepresentationMethod):
 
 @per_network
 def _pooled(network: Network, settings: TextEmbeddingSettings, seed: int) -> Floats:
-    """The means, then the maxima: one training serves both."""
+    """Users' mean word vectors, then their maxima, so that one training serves both poolings."""
 
     def compute() -> Floats:
         pooled = np.zeros((2, len(network), settings.dimensions), np.float32)
-        passages = frequent_words(network, settings.min_count)
-        words = embed_text(passages.by_post, passages.counts, "cbow", settings, seed)
+        words = frequent_words(network, settings.min_count)
+        embedding = embed_text(words.by_post, words.counts, "cbow", settings, seed)
         for user in range(len(network)):
-            if len(vectors := words[passages.by_user[user]]):
+            if len(vectors := embedding[words.by_user[user]]):
                 pooled[:, user] = vectors.mean(axis=0), vectors.max(axis=0)
         return pooled
 

@@ -7,20 +7,19 @@ from torch import Tensor, nn
 from torch.func import functional_call
 from torch.nn.functional import binary_cross_entropy_with_logits, huber_loss, relu, softplus
 
-from socialbench.arrays import Ints
-from socialbench.papers import Paper
-from socialbench.settings import Search
+from socialbench.core.arrays import Ints, Ragged
+from socialbench.core.papers import Paper
+from socialbench.core.settings import Search
 
-from ..parts.lists import columns_of
-from ..parts.tagging.history import History
-from ..parts.tagging.reading import Read
-from ..parts.tagging.sequences import Picture
-from ..parts.tagging.tagger import PersonalTagger, PictureSettings, Tagged, TagModel, surprise
+from .parts.neural.features import PostFeatures
+from .parts.neural.history import HistoryMean
+from .parts.neural.sequences import ImageProjection
+from .parts.neural.tagger import ImageTaggerSettings, PersonalTagger, TagModel, TrainingData, cross_entropy
 
 _JITTER = 0.3
 
 
-class AdversarialSettings(PictureSettings):
+class AdversarialSettings(ImageTaggerSettings):
     adversary: Annotated[float, Search(0, 3)] = Field(default=0.3, ge=0)
     """The weight of fooling the discriminator."""
     reconstruction: Annotated[float, Search(0, 3)] = Field(default=0.3, ge=0)
@@ -45,10 +44,10 @@ class Autoencoder(nn.Module):
         return layers[1:]
 
     def decode(self, layers: list[Tensor]) -> Tensor:
-        found: Tensor = self.up[0](layers[-1])
+        decoded: Tensor = self.up[0](layers[-1])
         for layer, skipped in zip(self.up[1:], layers[-2::-1], strict=True):
-            found = layer(torch.cat([relu(found), skipped], dim=1))
-        return found
+            decoded = layer(torch.cat([relu(decoded), skipped], dim=1))
+        return decoded
 
 
 def jittered(truth: Tensor) -> Tensor:
@@ -56,60 +55,60 @@ def jittered(truth: Tensor) -> Tensor:
     return truth * (1 - _JITTER) + _JITTER * torch.rand_like(truth)
 
 
-class Network(TagModel):
-    def __init__(self, tagged: Tagged) -> None:
-        super().__init__(tagged)
-        settings, tags = tagged.settings, tagged.tags.shape[1]
-        self._history = History(tagged.posts, tagged.tags)
-        self.picture = Picture(tagged.posts, settings.hidden, settings.dropout)
+class AdversarialModel(TagModel):
+    def __init__(self, data: TrainingData, settings: AdversarialSettings) -> None:
+        super().__init__(data)
+        tags = data.tags.shape[1]
+        self._history = HistoryMean(data.posts, data.tags)
+        self.image = ImageProjection(data.posts, settings.hidden, settings.dropout)
         self.autoencoder = Autoencoder(tags, settings.hidden)
-        self.personal, self.general = tagged.classifier(2 * settings.hidden), nn.Linear(settings.hidden, tags)
-        self.general.bias.data = torch.tensor(tagged.tags.mean(axis=0), dtype=torch.float32).logit(1e-5)
+        self.personal, self.general = data.classifier(2 * settings.hidden), nn.Linear(settings.hidden, tags)
+        self.general.bias.data = torch.tensor(data.tags.mean(axis=0), dtype=torch.float32).logit(1e-5)
         self.discriminator = nn.Sequential(
             nn.Linear(tags, 64), nn.LeakyReLU(0.2), nn.Linear(64, 16), nn.LeakyReLU(0.2), nn.Linear(16, 1)
         )
 
-    def forward(self, posts: Read) -> Tensor:
-        return self._read(posts, None)[0]
+    def forward(self, posts: PostFeatures) -> Tensor:
+        return self._encode(posts, None)[0]
 
-    def _read(self, posts: Read, rows: Ints | None) -> tuple[Tensor, Tensor, Tensor, list[Tensor]]:
-        picture = self.picture(posts)
-        history = self._history(posts, rows, picture.device).sqrt()
+    def _encode(self, posts: PostFeatures, rows: Ints | None) -> tuple[Tensor, Tensor, Tensor, list[Tensor]]:
+        image = self.image(posts)
+        history = self._history(posts, rows, image.device).sqrt()
         layers = self.autoencoder.encode(history)
-        return self.personal(torch.cat([picture, layers[-1]], dim=1)), picture, history, layers
+        return self.personal(torch.cat([image, layers[-1]], dim=1)), image, history, layers
 
     def loss(self, rows: Ints) -> Tensor:
-        settings, tags = self.tagged.settings, self.tagged.tags[rows]
-        logits, picture, history, layers = self._read(self.tagged.posts.take(rows), rows)
-        truth, general = logits.new_tensor(tags.toarray()), self.general(picture)
+        settings, tags = self.data.settings, self.data.tags[rows]
+        logits, image, history, layers = self._encode(self.data.posts.take(rows), rows)
+        truth, general = logits.new_tensor(tags.toarray()), self.general(image)
         rebuilt = huber_loss(self.autoencoder.decode(layers), history, reduction="sum")
         tagging = binary_cross_entropy_with_logits(general, truth, reduction="sum")
-        loss: Tensor = surprise(logits, columns_of(tags)) + (
-            tagging + settings.reconstruction * rebuilt
-        ) / len(rows)
-        return loss + self.contest(general.sigmoid(), truth) if settings.adversary else loss
+        auxiliary = (tagging + settings.reconstruction * rebuilt) / len(rows)
+        loss: Tensor = cross_entropy(logits, Ragged.from_csr(tags)) + auxiliary
+        return loss + self.adversarial_loss(general.sigmoid(), truth) if settings.adversary else loss
 
-    def contest(self, made: Tensor, truth: Tensor) -> Tensor:
-        """Both sides' losses in one step. Each has the other held fixed."""
-        made = jittered(made)
-        telling = softplus(-self.discriminator(jittered(truth))) + softplus(self.discriminator(made.detach()))
-        fixed = {name: own.detach() for name, own in self.discriminator.named_parameters()}
-        fooling = softplus(-functional_call(self.discriminator, fixed, made))
-        loss: Tensor = (telling + self.tagged.settings.adversary * fooling).mean()
+    def adversarial_loss(self, generated: Tensor, truth: Tensor) -> Tensor:
+        """The discriminator's and the generator's losses in one step. Each has the other held fixed."""
+        generated, real = jittered(generated), jittered(truth)
+        critic = softplus(-self.discriminator(real)) + softplus(self.discriminator(generated.detach()))
+        fixed = {name: weights.detach() for name, weights in self.discriminator.named_parameters()}
+        fooling = softplus(-functional_call(self.discriminator, fixed, generated))
+        loss: Tensor = (critic + self.data.settings.adversary * fooling).mean()
         return loss
 
 
-class Adversarial(PersonalTagger[Network]):
+class Adversarial(PersonalTagger):
     """A skip-connected autoencoder turns the user's tag history into a preference, which is joined to the
     image's features to give personal tags. A second head gives general tags from the image alone, and a
     discriminator tells those from the true ones, which are jittered.
 
     Departures: the backbone is frozen, the layers are fewer and narrower, and the personal loss is a softmax.
-    Both sides step at once, and the general tags are
-    jittered too, or the jitter itself would give the true ones away.
+    Both sides step at once, and the general tags are jittered too, or the jitter itself would give the true
+    ones away.
     """
 
     settings: AdversarialSettings
+    model_type = AdversarialModel
     papers = (
         Paper(
             "Adversarial Learning for Personalized Tag Recommendation",
@@ -125,6 +124,3 @@ class Adversarial(PersonalTagger[Network]):
             doi="10.1109/TMM.2020.2992941",
         ),
     )
-
-    def build(self, tagged: Tagged) -> Network:
-        return Network(tagged)

@@ -5,16 +5,14 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from socialbench.arrays import Ints, Ragged
-from socialbench.papers import Paper
-from socialbench.settings import Search
+from socialbench.core.arrays import Ints, Ragged
+from socialbench.core.papers import Paper
+from socialbench.core.settings import Search
 
-from ..parts.lists import columns_of
-from ..parts.neural.inputs import pad
-from ..parts.neural.layers import Attention
+from ..parts.neural.layers import Attention, pad
 from ..parts.neural.training import Epochs
-from ..parts.tagging.reading import Read
-from ..parts.tagging.tagger import MultimodalSettings, Tagged, Tagger, TagModel
+from .parts.neural.features import PostFeatures
+from .parts.neural.tagger import MultimodalSettings, Tagger, TagModel, TrainingData
 
 
 class AmnnSettings(MultimodalSettings):
@@ -23,22 +21,22 @@ class AmnnSettings(MultimodalSettings):
     """The most tags of a post that are learnt or written."""
 
 
-class Network(TagModel):
-    def __init__(self, tagged: Tagged, settings: AmnnSettings) -> None:
-        super().__init__(tagged)
-        width, self._steps, self._end = settings.hidden, settings.steps, tagged.tags.shape[1]
-        self.states, self.regions = tagged.states(both_ways=True), tagged.regions()
+class AmnnModel(TagModel):
+    def __init__(self, data: TrainingData, settings: AmnnSettings) -> None:
+        super().__init__(data)
+        width, self._steps, self._end = settings.hidden, settings.steps, data.tags.shape[1]
+        self.states, self.regions = data.states(bidirectional=True), data.regions()
         self.over_words, self.over_regions = Attention(width), Attention(width)
         # The last row opens a sequence.
         self.previous = nn.Parameter(0.1 * torch.randn(self._end + 1, width))
         self.decoder = nn.GRU(2 * width, width, batch_first=True)
-        self.classify, self.stop = tagged.classifier(width), nn.Linear(width, 1)
-        tags = columns_of(tagged.tags)
-        order = np.lexsort((tags.values, -tagged.tags.sum(axis=0)[tags.values], tags.owners))
+        self.classify, self.stop = data.classifier(width), nn.Linear(width, 1)
+        tags = Ragged.from_csr(data.tags)
+        order = np.lexsort((tags.values, -data.tags.sum(axis=0)[tags.values], tags.owners))
         self.sequences = Ragged(tags.values[order], tags.offsets)
 
     def loss(self, rows: Ints) -> Tensor:
-        content = self._encode(self.tagged.posts.take(rows))
+        content = self._encode(self.data.posts.take(rows))
         wanted = pad([[*self.sequences[row], self._end][: self._steps] for row in rows], -1)
         targets = torch.from_numpy(wanted).to(content.device)
         given = nn.functional.pad(targets[:, :-1].clamp(min=0), (1, 0), value=self._end)
@@ -50,7 +48,7 @@ class Network(TagModel):
         tags = nn.functional.cross_entropy(self.classify(states[is_tag]), targets[is_tag], reduction="sum")
         return (stops + tags) / len(rows)
 
-    def forward(self, posts: Read) -> Tensor:
+    def forward(self, posts: PostFeatures) -> Tensor:
         """The log of each tag's chance of being written, along the likeliest sequence."""
         content, memory = self._encode(posts), None
         last = torch.full((len(posts), 1), self._end, device=content.device)
@@ -65,20 +63,18 @@ class Network(TagModel):
             written.scatter_(1, last, True)
         return chances.clamp(min=1e-30).log()
 
-    def _encode(self, posts: Read) -> Tensor:
+    def _encode(self, posts: PostFeatures) -> Tensor:
         content: Tensor = self.over_words(self.states(posts)) + self.over_regions(self.regions(posts))
         return content
 
     def _decode(self, content: Tensor, given: Tensor, memory: Tensor | None) -> tuple[Tensor, Tensor]:
-        inputs = torch.cat(
-            [nn.functional.embedding(given, self.previous), content[:, None].expand(-1, given.shape[1], -1)],
-            dim=2,
-        )
+        previous = nn.functional.embedding(given, self.previous)
+        inputs = torch.cat([previous, content[:, None].expand(-1, given.shape[1], -1)], dim=2)
         states, memory = self.decoder(inputs, memory)
         return states + content[:, None], memory
 
 
-class Amnn(Tagger[Network]):
+class Amnn(Tagger):
     """Attention pools a BiLSTM's states and, apart, the image's regions, so either may be missing. A GRU then
     writes the tags one after another, the commonest first, and so learns which go together.
 
@@ -87,6 +83,7 @@ class Amnn(Tagger[Network]):
     """
 
     settings: AmnnSettings
+    model_type = AmnnModel
     papers = (
         Paper(
             "AMNN: Attention-Based Multimodal Neural Network Model for Hashtag Recommendation",
@@ -96,6 +93,3 @@ class Amnn(Tagger[Network]):
             doi="10.1109/TCSS.2020.2986778",
         ),
     )
-
-    def build(self, tagged: Tagged) -> Network:
-        return Network(tagged, self.settings)

@@ -2,14 +2,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from socialbench.arrays import Floats, divide
+from socialbench.core.arrays import Floats, divide
+from socialbench.core.settings import Search, Settings
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.posts import Posts
-from socialbench.settings import Search, Settings
 
-from ..parts.citations import TAG_POPULARITY
-from ..parts.recency import Recency
-from ..parts.tag_counts import TagProfiles, fallback
+from .parts.citations import TAG_POPULARITY
+from .parts.recency import Recency
+from .parts.tag_counts import TagProfiles, fallback
 
 
 class BllSettings(Settings):

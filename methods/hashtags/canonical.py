@@ -1,5 +1,5 @@
-from ..parts.factorisation import Factorisation
-from ..parts.kernels.bpr import CANONICAL
+from .parts.factorisation import Factorisation
+from .parts.kernels.bpr import CANONICAL
 
 
 class Canonical(Factorisation):

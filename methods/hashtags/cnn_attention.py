@@ -4,19 +4,19 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from socialbench.papers import Paper
-from socialbench.settings import Search
+from socialbench.core.papers import Paper
+from socialbench.core.settings import Search
 
 from ..parts.neural.layers import Bag
-from ..parts.tagging.reading import Read
-from ..parts.tagging.tagger import Tagged, Tagger, TaggerSettings, TagModel
+from .parts.neural.features import PostFeatures
+from .parts.neural.tagger import Tagger, TaggerSettings, TagModel, TrainingData
 
 _WINDOWS, _TRIGGER_WINDOW = (1, 2, 3), 5
 
 
 class CnnAttentionSettings(TaggerSettings):
     filters: Annotated[int, Search(32, 200, log=True)] = Field(default=100, ge=1, le=2048)
-    """For each window of the global channel, of one, two and three words."""
+    """Convolution filters for each window of the global channel, of one, two and three words."""
     delta: Annotated[float, Search(0, 1)] = Field(default=0.8, ge=0, le=1)
     """A trigger word scores at least delta times the post's lowest score, plus the rest times its highest."""
 
@@ -28,32 +28,31 @@ def triggers(scores: Tensor, mask: Tensor, delta: float) -> Tensor:
     return mask & (scores >= torch.minimum(lowest + (1 - delta) * (highest - lowest), highest))
 
 
-class Network(TagModel):
-    def __init__(self, tagged: Tagged, settings: CnnAttentionSettings) -> None:
-        super().__init__(tagged)
-        self.words, self._delta, size = tagged.words(), settings.delta, settings.dimensions
+class CnnAttentionModel(TagModel):
+    def __init__(self, data: TrainingData, settings: CnnAttentionSettings) -> None:
+        super().__init__(data)
+        self.words, self._delta, size = data.words(), settings.delta, settings.dimensions
         self.filters = nn.ModuleList(nn.Conv1d(size, settings.filters, window) for window in _WINDOWS)
-        self.judge = nn.Conv1d(size, 1, _TRIGGER_WINDOW, padding="same")
+        self.score = nn.Conv1d(size, 1, _TRIGGER_WINDOW, padding="same")
         self.local = nn.Linear(size, settings.filters)
         self.join = nn.Linear((len(_WINDOWS) + 1) * settings.filters, settings.hidden)
-        self.classify = tagged.classifier(settings.hidden)
+        self.classify = data.classifier(settings.hidden)
 
-    def forward(self, posts: Read) -> Tensor:
+    def forward(self, posts: PostFeatures) -> Tensor:
         words = self.words(posts)
         text = words.vectors.mT
         channels = [
-            Bag(own(nn.functional.pad(text, (0, window - 1))).mT, words.mask).maximum().tanh()
-            for window, own in zip(_WINDOWS, self.filters, strict=True)
+            Bag(conv(nn.functional.pad(text, (0, window - 1))).mT, words.mask).maximum().tanh()
+            for window, conv in zip(_WINDOWS, self.filters, strict=True)
         ]
-        scores = self.judge(text)[:, 0].tanh()
-        folded = words.weighted(triggers(scores, words.mask, self._delta) * (1 + scores) / 2)
-        logits: Tensor = self.classify(
-            self.join(torch.cat([*channels, self.local(folded).tanh()], dim=1)).tanh()
-        )
+        scores = self.score(text)[:, 0].tanh()
+        weights = triggers(scores, words.mask, self._delta) * (1 + scores) / 2
+        local = self.local(words.weighted(weights)).tanh()
+        logits: Tensor = self.classify(self.join(torch.cat([*channels, local], dim=1)).tanh())
         return logits
 
 
-class CnnAttention(Tagger[Network]):
+class CnnAttention(Tagger):
     """A global channel of convolutions over all words, and a local one that sums the trigger words: those
     whose window scores above a threshold.
 
@@ -62,6 +61,7 @@ class CnnAttention(Tagger[Network]):
     """
 
     settings: CnnAttentionSettings
+    model_type = CnnAttentionModel
     papers = (
         Paper(
             "Hashtag Recommendation Using Attention-Based Convolutional Neural Network",
@@ -70,6 +70,3 @@ class CnnAttention(Tagger[Network]):
             conference="International Joint Conference on Artificial Intelligence",
         ),
     )
-
-    def build(self, tagged: Tagged) -> Network:
-        return Network(tagged, self.settings)

@@ -3,12 +3,12 @@ from typing import Annotated
 from pydantic import Field
 from torch import Tensor
 
-from socialbench.papers import Paper
-from socialbench.settings import Search
+from socialbench.core.papers import Paper
+from socialbench.core.settings import Search
 
-from ..parts.tagging.layers import Alternating
-from ..parts.tagging.reading import Read
-from ..parts.tagging.tagger import MultimodalSettings, Tagged, Tagger, TagModel
+from .parts.neural.features import PostFeatures
+from .parts.neural.layers import AlternatingAttention
+from .parts.neural.tagger import MultimodalSettings, Tagger, TagModel, TrainingData
 
 
 class CoAttentionSettings(MultimodalSettings):
@@ -16,20 +16,20 @@ class CoAttentionSettings(MultimodalSettings):
     """Rounds of co-attention."""
 
 
-class Network(TagModel):
-    def __init__(self, tagged: Tagged, settings: CoAttentionSettings) -> None:
-        super().__init__(tagged)
-        self.states, self.regions = tagged.states(), tagged.regions()
-        self.attend = Alternating(settings.hidden, settings.layers)
-        self.classify = tagged.classifier(settings.hidden)
+class CoAttentionModel(TagModel):
+    def __init__(self, data: TrainingData, settings: CoAttentionSettings) -> None:
+        super().__init__(data)
+        self.states, self.regions = data.states(), data.regions()
+        self.attend = AlternatingAttention(settings.hidden, settings.layers)
+        self.classify = data.classifier(settings.hidden)
 
-    def forward(self, posts: Read) -> Tensor:
+    def forward(self, posts: PostFeatures) -> Tensor:
         text, image = self.attend(self.states(posts), self.regions(posts))
         logits: Tensor = self.classify(text + image)
         return logits
 
 
-class CoAttention(Tagger[Network]):
+class CoAttention(Tagger):
     """The mean of an LSTM's states guides attention over the image's regions, and the result guides attention
     over the states. Layers repeat that. The sum of both results goes to a softmax.
 
@@ -37,6 +37,7 @@ class CoAttention(Tagger[Network]):
     """
 
     settings: CoAttentionSettings
+    model_type = CoAttentionModel
     papers = (
         Paper(
             "Hashtag Recommendation for Multimodal Microblog Using Co-Attention Network",
@@ -46,6 +47,3 @@ class CoAttention(Tagger[Network]):
             doi="10.24963/ijcai.2017/478",
         ),
     )
-
-    def build(self, tagged: Tagged) -> Network:
-        return Network(tagged, self.settings)

@@ -2,45 +2,43 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from socialbench.arrays import Bools, Floats
-from socialbench.papers import Paper
+from socialbench.core.arrays import Bools, Floats
+from socialbench.core.papers import Paper
 from socialbench.problems.posts import Posts
 
-from ..parts.tagging.reading import Read
-from ..parts.tagging.sequences import Picture
-from ..parts.tagging.tagger import PictureSettings, Tagged, Tagger, TagModel
+from .parts.neural.features import PostFeatures
+from .parts.neural.sequences import ImageProjection
+from .parts.neural.tagger import ImageTaggerSettings, Tagger, TagModel, TrainingData
 
 _DAY, _CONTEXT_WIDTH = 86_400, 64
 _PERIODS = np.array([1, 7, 365.2425]) * _DAY
 
 
-class Network(TagModel):
-    def __init__(self, tagged: Tagged) -> None:
-        super().__init__(tagged)
-        settings, facts = tagged.settings, np.ma.masked_invalid(tagged.posts.facts)
+class ConTagNetModel(TagModel):
+    def __init__(self, data: TrainingData, settings: ImageTaggerSettings) -> None:
+        super().__init__(data)
+        extra = np.ma.masked_invalid(data.posts.extra)
         # Over the posts that have each feature, and in doubles, in which Unix seconds are exact.
-        self._mean, self._spread = facts.mean(axis=0).filled(0), facts.std(axis=0).filled(0)
-        self.picture = Picture(tagged.posts, settings.hidden, settings.dropout)
+        self._mean, self._deviation = extra.mean(axis=0).filled(0), extra.std(axis=0).filled(0)
+        self.image = ImageProjection(data.posts, settings.hidden, settings.dropout)
         self.context = nn.Sequential(
-            nn.Linear(facts.shape[1] + 2, _CONTEXT_WIDTH),
+            nn.Linear(extra.shape[1] + 2, _CONTEXT_WIDTH),
             nn.ReLU(),
             nn.Linear(_CONTEXT_WIDTH, _CONTEXT_WIDTH),
             nn.Tanh(),
         )
-        self.classify = tagged.classifier(settings.hidden + _CONTEXT_WIDTH)
+        self.classify = data.classifier(settings.hidden + _CONTEXT_WIDTH)
 
-    def forward(self, posts: Read) -> Tensor:
-        picture, known = self.picture(posts), ~np.isnan(posts.facts[:, [0, -1]])
-        varies = self._spread > 1e-6
-        standard = np.nan_to_num((posts.facts - self._mean) / np.where(varies, self._spread, np.inf)).clip(
-            -3, 3
-        )
-        context = self.context(picture.new_tensor(np.column_stack([standard, known])))
-        logits: Tensor = self.classify(torch.cat([picture, context], dim=1))
+    def forward(self, posts: PostFeatures) -> Tensor:
+        image, known = self.image(posts), ~np.isnan(posts.extra[:, [0, -1]])
+        scale = np.where(self._deviation > 1e-6, self._deviation, np.inf)
+        standardised = np.nan_to_num((posts.extra - self._mean) / scale).clip(-3, 3)
+        context = self.context(image.new_tensor(np.column_stack([standardised, known])))
+        logits: Tensor = self.classify(torch.cat([image, context], dim=1))
         return logits
 
 
-class ConTagNet(Tagger[Network]):
+class ConTagNet(Tagger):
     """The image's features, joined to those of a small network on when and where the post was made.
 
     Departures: the backbone is frozen, and the loss is a softmax. The paper's six numbers of context are
@@ -48,7 +46,8 @@ class ConTagNet(Tagger[Network]):
     sphere. Either may be missing.
     """
 
-    settings: PictureSettings
+    settings: ImageTaggerSettings
+    model_type = ConTagNetModel
     papers = (
         Paper(
             "ConTagNet: Exploiting User Context for Image Tag Recommendation",
@@ -58,14 +57,11 @@ class ConTagNet(Tagger[Network]):
         ),
     )
 
-    def build(self, tagged: Tagged) -> Network:
-        return Network(tagged)
-
-    def describe(self, posts: Posts) -> Floats:
+    def extra_features(self, posts: Posts) -> Floats:
         angles = 2 * np.pi * (posts.time[:, None] % _PERIODS) / _PERIODS
         north, east = np.radians(posts.latitude), np.radians(posts.longitude)
         place = np.sin(north), np.cos(north) * np.sin(east), np.cos(north) * np.cos(east)
         return np.column_stack([posts.time, np.sin(angles), np.cos(angles), *place])
 
-    def is_blank(self, posts: Read) -> Bools:
-        return np.asarray((posts.image < 0) & np.isnan(posts.facts).all(axis=1))
+    def is_blank(self, posts: PostFeatures) -> Bools:
+        return np.asarray((posts.image < 0) & np.isnan(posts.extra).all(axis=1))

@@ -1,13 +1,13 @@
 from typing import Any
 
-import numpy as np
 from scipy.sparse import hstack
 
-from socialbench.arrays import Floats, count_pairs
+from socialbench.core.arrays import Floats
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.posts import Posts
 
 from ..parts.estimators import Adapter, class_scores
+from ..parts.lists import one_hot
 
 
 class Estimator(Adapter, HashtagMethod):
@@ -30,5 +30,4 @@ class Estimator(Adapter, HashtagMethod):
         if self._has_text:
             return posts.text
         sides = (posts.user, self._problem.users), (posts.item, self._problem.items)
-        rows = np.arange(len(posts))
-        return hstack([count_pairs(rows, own, (len(posts), max(size, 1))) for own, size in sides], "csr")
+        return hstack([one_hot(owner, max(size, 1)) for owner, size in sides], "csr")

@@ -4,23 +4,23 @@ import numpy as np
 from pydantic import Field
 from scipy.sparse import block_array, csr_array, diags_array
 
-from socialbench.arrays import Floats, Sparse, count_pairs, divide
-from socialbench.papers import Paper
+from socialbench.core.arrays import Floats, Sparse, count_pairs, divide
+from socialbench.core.papers import Paper
+from socialbench.core.settings import Search, Settings
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.posts import Posts
-from socialbench.settings import Search, Settings
 
-from ..parts.tag_counts import fallback
+from .parts.tag_counts import fallback
 
 # Few enough that the weights of all nodes stay in the processor's cache.
-_QUERIES_A_PASS = 32
+_BATCH_SIZE = 32
 
 
 class FolkRankSettings(Settings):
     damping: Annotated[float, Search(0.2, 0.95)] = Field(default=0.7, gt=0, lt=1)
     """The share of its weight that a node passes on at each step: the paper's d."""
     steps: int = Field(default=10, ge=1, le=1000)
-    """Of spreading."""
+    """How many times the weight is spread."""
     differential: bool = True
     """Whether the ranking without a preference is subtracted. false is the paper's Adapted PageRank."""
 
@@ -30,11 +30,8 @@ def folksonomy(problem: HashtagProblem) -> Sparse:
     posts, tags = np.arange(len(problem.train)), problem.train_tags
     users = count_pairs(problem.train.user, posts, (problem.users, len(posts)))
     items = count_pairs(problem.train.item, posts, (problem.items, len(posts)))
-    user_tags, item_tags, user_items = (
-        users @ tags,
-        items @ tags,
-        users @ diags_array(tags.sum(axis=1)) @ items.T,
-    )
+    user_tags, item_tags = users @ tags, items @ tags
+    user_items = users @ diags_array(tags.sum(axis=1)) @ items.T
     blocks: list[list[Any]] = [
         [None, user_tags.T, item_tags.T],
         [user_tags, None, user_items],
@@ -65,28 +62,27 @@ class FolkRank(HashtagMethod):
     def fit(self, problem: HashtagProblem) -> None:
         graph, sizes = folksonomy(problem), [len(problem.tags), problem.users, problem.items]
         degree, self._kind = graph.sum(axis=0), np.repeat(np.arange(3), sizes)
-        self._step = csr_array(graph @ diags_array(divide(self.settings.damping, degree, 0.0))).astype(
-            np.float32
-        )
+        step = graph @ diags_array(divide(self.settings.damping, degree, 0.0))
+        self._step = csr_array(step).astype(np.float32)
         self._starts, self._known = np.cumsum(sizes), degree > 0
         self.uniform = divide(self._known, np.bincount(self._kind, self._known)[self._kind], 0.0)
-        self._without = self._spread(self.uniform[:, None])[0]
+        self._baseline = self._spread(self.uniform[:, None])[0]
         self._fallback = fallback(problem)
 
     def score(self, queries: Posts) -> Floats:
-        passes = np.split(np.arange(len(queries)), range(_QUERIES_A_PASS, len(queries), _QUERIES_A_PASS))
-        gains = np.concatenate([self._spread(self.extra_preference(queries.take(rows))) for rows in passes])
-        return gains + (self._fallback if self.settings.differential else self._without)
+        batches = np.split(np.arange(len(queries)), range(_BATCH_SIZE, len(queries), _BATCH_SIZE))
+        gains = np.concatenate([self._spread(self.extra_preference(queries.take(rows))) for rows in batches])
+        return gains + (self._fallback if self.settings.differential else self._baseline)
 
     def extra_preference(self, queries: Posts) -> Floats:
         """Nodes by queries, less the uniform one. Spreading is linear, so this spreads to the difference."""
         extra = np.zeros((len(self._kind), len(queries)), np.float32)
-        for kind, own in ((1, queries.user), (2, queries.item)):
+        for kind, owner in ((1, queries.user), (2, queries.item)):
             start, stop = self._starts[kind - 1 : kind + 1]
-            known = np.flatnonzero(own >= 0)
-            known = known[self._known[start + own[known]]]
+            known = np.flatnonzero(owner >= 0)
+            known = known[self._known[start + owner[known]]]
             extra[start:stop, known] = -self.uniform[start:stop, None] / 2
-            extra[start + own[known], known] += 1 / 2
+            extra[start + owner[known], known] += 1 / 2
         return extra
 
     def _spread(self, preference: Floats) -> Floats:

@@ -7,34 +7,43 @@ from scipy.sparse import csr_array
 from sklearn.utils import gen_batches
 from torch import Tensor, nn
 
-from socialbench.arrays import Floats, Ints, Ragged, Sparse, count_pairs, divide, shuffled
+from socialbench.core.arrays import Floats, Ints, Ragged, Sparse, divide, permutation
+from socialbench.core.papers import Paper
+from socialbench.core.settings import Search
 from socialbench.errors import DoesNotFitError
-from socialbench.papers import Paper
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.posts import Posts
 from socialbench.problems.splits import Split
-from socialbench.settings import Search
 
-from ..parts.lists import columns_of, heaviest
-from ..parts.neural.devices import computing
+from ..parts.kernels.top_k import top_k
+from ..parts.neural.devices import torch_context
 from ..parts.neural.layers import masked_softmax
-from ..parts.neural.training import Batch, Epochs, Lesson, Patience, Penalty, Rate, TrainingSettings, train
-from ..parts.tag_counts import popularity
-from ..parts.tagging.layers import padded
-from ..parts.tagging.matching import sampled_tags
-from ..parts.tagging.tagger import gain, surprise
+from ..parts.neural.recurrent import padded
+from ..parts.neural.training import (
+    BatchSize,
+    Epochs,
+    Objective,
+    Patience,
+    Penalty,
+    Rate,
+    TrainingSettings,
+    train,
+)
+from .parts.neural.matching import sampled_tags
+from .parts.neural.tagger import cross_entropy, dcg, log_counts
+from .parts.tag_counts import popularity, posts_by
 
-_CELLS_AT_ONCE, _MOST_JUDGED, _SPREAD = 4_000_000, 500, 0.1
+_CELLS_AT_ONCE, _MOST_VALIDATED, _INIT_SCALE = 4_000_000, 500, 0.1
 
 
 class HubSettings(TrainingSettings):
     epochs: Epochs = 20
-    batch: Batch = 32
+    batch: BatchSize = 32
     rate: Rate = 0.01
     penalty: Penalty = 0.1
     patience: Patience = 3
     factors: Annotated[int, Search(16, 128, log=True)] = Field(default=64, ge=1, le=1024)
-    """For each hub and tag."""
+    """The length of each hub's and tag's vector."""
     min_followers: Annotated[int, Search(2, 30, log=True)] = Field(default=2, ge=1)
     """An account with this many followers is a hub."""
     hubs: int = Field(default=32, ge=1, le=1000)
@@ -43,55 +52,53 @@ class HubSettings(TrainingSettings):
     """The weight of the attention's weak labels."""
 
 
-class Network(nn.Module):
+class HubModel(nn.Module):
     def __init__(self, problem: HashtagProblem, settings: HubSettings) -> None:
         super().__init__()
         follows, self._settings = problem.follows.sign(), settings
         followers = follows.sum(axis=0)
         if not (is_hub := followers >= settings.min_followers).any():
             raise DoesNotFitError(f"no account has min_followers={settings.min_followers} followers.")
-        self.followed, _ = heaviest(csr_array(follows[:, is_hub] * followers[is_hub]), settings.hubs)
-        posts = count_pairs(
-            problem.train.user, np.arange(len(problem.train)), (problem.users, len(problem.train))
-        )
-        self.used: Sparse = (posts @ problem.train_tags).sign()
-        self.taught = np.flatnonzero(np.diff(self.used.indptr) * np.diff(self.followed.offsets))
-        among = self.followed.counts(int(is_hub.sum()))[self.taught]
-        self._together, self._followers = csr_array(among.T @ self.used[self.taught]), among.sum(axis=0)
+        self.followed, _ = top_k(csr_array(follows[:, is_hub] * followers[is_hub]), settings.hubs)
+        self.used: Sparse = (posts_by(problem.train.user, problem.users)[:-1] @ problem.train_tags).sign()
+        self.train_users = np.flatnonzero(np.diff(self.used.indptr) * np.diff(self.followed.offsets))
+        among = self.followed.counts(int(is_hub.sum()))[self.train_users]
+        self._hub_tags, self._followers = csr_array(among.T @ self.used[self.train_users]), among.sum(axis=0)
         self._uses = np.asarray(self.used.sum(axis=0), float)
         self.hubs, self.keys = (
-            nn.Parameter(_SPREAD * torch.randn(int(is_hub.sum()), settings.factors)) for _ in range(2)
+            nn.Parameter(_INIT_SCALE * torch.randn(int(is_hub.sum()), settings.factors)) for _ in range(2)
         )
-        self.tags = nn.Parameter(_SPREAD * torch.randn(len(problem.tags), settings.factors))
-        self.bias = nn.Parameter(torch.tensor(np.log(self._uses + 0.1), dtype=torch.float32))
+        self.tags = nn.Parameter(_INIT_SCALE * torch.randn(len(problem.tags), settings.factors))
+        self.bias = nn.Parameter(log_counts(self._uses))
 
     def forward(self, users: Ints, tags: Ints | slice) -> tuple[Tensor, Tensor]:
         """Users by tags: logits. And users by tags by hubs: the attention, which each tag steers."""
         lists, vectors = self.followed.take(users), self.tags[tags]
-        (hubs, mask), (keys, _) = (padded(own[lists.values], lists) for own in (self.hubs, self.keys))
+        (hubs, mask), (keys, _) = (padded(table[lists.values], lists) for table in (self.hubs, self.keys))
         attention = masked_softmax(vectors @ keys.mT, mask[:, None])
         return (attention * (vectors @ hubs.mT)).sum(dim=2) + self.bias[tags], attention
 
     def loss(self, rows: Ints) -> Tensor:
-        users = self.taught[rows]
-        own = columns_of(self.used[users])
-        chosen, shift = sampled_tags(own, self._uses / len(self.taught))
+        users = self.train_users[rows]
+        used = Ragged.from_csr(self.used[users])
+        chosen, shift = sampled_tags(used, self._uses / len(self.train_users))
         logits, attention = self(users, chosen)
-        places = Ragged(np.searchsorted(chosen, own.values), own.offsets)
-        labels = padded(*self.weak_labels(users[own.owners], own.values, logits.device)).vectors
-        paid = attention[places.owners, places.values].clamp(min=1e-9).log()
-        misled: Tensor = -(labels * paid).sum() / len(users)
-        return surprise(logits - logits.new_tensor(shift), places) + self._settings.supervision * misled
+        places = Ragged(np.searchsorted(chosen, used.values), used.offsets)
+        labels = padded(*self.weak_labels(users[used.owners], used.values, logits.device)).vectors
+        log_attention = attention[places.owners, places.values].clamp(min=1e-9).log()
+        weak_loss: Tensor = -(labels * log_attention).sum() / len(users)
+        logits = logits - logits.new_tensor(shift)
+        return cross_entropy(logits, places) + self._settings.supervision * weak_loss
 
     def weak_labels(self, users: Ints, tags: Ints, device: torch.device) -> tuple[Tensor, Ragged]:
         """For each user and tag, a share for each hub: half by how many of its other followers have used the
         tag, and half by what share of them has.
         """
         lists = self.followed.take(users)
-        others = np.asarray(self._together[lists.values, tags[lists.owners]]) - 1
+        others = np.asarray(self._hub_tags[lists.values, tags[lists.owners]]) - 1
         shares = np.zeros(len(others))
-        for own in (others, divide(others, self._followers[lists.values] - 1, 0.0)):
-            shares += divide(own, np.bincount(lists.owners, own)[lists.owners], 0.0) / 2
+        for votes in (others, divide(others, self._followers[lists.values] - 1, 0.0)):
+            shares += divide(votes, np.bincount(lists.owners, votes)[lists.owners], 0.0) / 2
         return torch.tensor(shares, dtype=torch.float32, device=device), lists
 
     def scores(self, users: Ints) -> Tensor:
@@ -121,25 +128,23 @@ class HubAttention(HashtagMethod):
     )
 
     def fit(self, problem: HashtagProblem) -> None:
-        def lesson(own: HashtagProblem) -> Lesson[Network]:
-            model = Network(own, self.settings)
-            if not len(model.taught):
+        def objective(part: HashtagProblem) -> Objective[HubModel]:
+            model = HubModel(part, self.settings)
+            if not len(model.train_users):
                 raise DoesNotFitError("no user with a training post follows a hub.")
-            return Lesson(model, len(model.taught), model.loss)
+            return Objective(model, len(model.train_users), model.loss)
 
-        def error(model: Network, split: Split[HashtagProblem, Posts, Sparse]) -> float:
-            judged = np.sort(shuffled(len(split.queries), 0)[:_MOST_JUDGED])
-            return -gain(model.scores(split.queries.user[judged].clip(min=0)), split.answers[judged])
+        def error(model: HubModel, split: Split[HashtagProblem, Posts, Sparse]) -> float:
+            sample = np.sort(permutation(len(split.queries), 0)[:_MOST_VALIDATED])
+            return -dcg(model.scores(split.queries.user[sample].clip(min=0)), split.answers[sample])
 
-        self.model, self._popularity = (
-            train(problem, lesson, error, self.settings, self.seed),
-            popularity(problem),
-        )
+        self.model = train(problem, objective, error, self.settings, self.seed)
+        self._popularity = popularity(problem)
 
     def score(self, queries: Posts) -> Floats:
         scores = np.tile(self._popularity, (len(queries), 1))
         follows = (queries.user >= 0) & (np.diff(self.model.followed.offsets)[queries.user] > 0)
         if follows.any():
-            with computing(self.settings, self.seed), torch.no_grad():
+            with torch_context(self.settings, self.seed), torch.no_grad():
                 scores[follows] = self.model.scores(queries.user[follows]).double().softmax(dim=1).numpy()
         return scores

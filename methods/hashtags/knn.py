@@ -5,14 +5,14 @@ from pydantic import Field
 from scipy.sparse import csr_array
 from sklearn.utils import gen_batches
 
-from socialbench.arrays import Floats
+from socialbench.core.arrays import Floats
+from socialbench.core.settings import Search
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.posts import Posts
-from socialbench.settings import Search
 
-from ..parts.citations import COA_MN
-from ..parts.post_vectors import VectorSettings, vectoriser
-from ..parts.tag_counts import fallback
+from .parts.citations import COA_MN
+from .parts.post_vectors import VectorSettings, vectoriser
+from .parts.tag_counts import fallback
 
 _COSINES_AT_ONCE = 4_000_000
 
@@ -43,8 +43,8 @@ class NearestPosts(HashtagMethod):
 
     def score(self, queries: Posts) -> Floats:
         vectors, posts = self._vectors(queries.text), self._tags.shape[0]
-        passes = gen_batches(len(queries), _COSINES_AT_ONCE // posts + 1)
-        return np.concatenate([self._votes(vectors[rows] @ self._train) for rows in passes]) + self._fallback
+        batches = gen_batches(len(queries), _COSINES_AT_ONCE // posts + 1)
+        return np.concatenate([self._votes(vectors[rows] @ self._train) for rows in batches]) + self._fallback
 
     def _votes(self, products: Any) -> Floats:
         # Rounded, so that equal posts tie in every batch.

@@ -4,18 +4,17 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from socialbench.arrays import Ints, Ragged
-from socialbench.papers import Paper
-from socialbench.settings import Search
+from socialbench.core.arrays import Ints, Ragged
+from socialbench.core.papers import Paper
+from socialbench.core.settings import Search
 
-from ..parts.lists import columns_of
 from ..parts.neural.groups import Groups, distinct
 from ..parts.neural.layers import Attention, Bag, masked_softmax
-from ..parts.tagging.history import Earlier
-from ..parts.tagging.reading import Read
-from ..parts.tagging.tagger import MultimodalSettings, Tagged, Tagger, TagModel, surprise
+from .parts.neural.features import PostFeatures
+from .parts.neural.history import EarlierPosts
+from .parts.neural.tagger import MultimodalSettings, Tagger, TagModel, TrainingData, cross_entropy
 
-_JUDGE_WIDTH = 64
+_ATTENTION_WIDTH = 64
 
 
 class MaconSettings(MultimodalSettings):
@@ -23,45 +22,43 @@ class MaconSettings(MultimodalSettings):
     """How many of the user's earlier posts are remembered."""
 
 
-class Parallel(nn.Module):
+class ParallelAttention(nn.Module):
     """Co-attention in which each modality sees the other through one matrix of word-region affinities."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
         self.affinity = nn.Linear(width, width, bias=False)
-        self.of_words, self.of_regions = (nn.Linear(width, _JUDGE_WIDTH, bias=False) for _ in range(2))
-        self.judge_words, self.judge_regions = (nn.Linear(_JUDGE_WIDTH, 1) for _ in range(2))
+        self.of_words, self.of_regions = (nn.Linear(width, _ATTENTION_WIDTH, bias=False) for _ in range(2))
+        self.score_words, self.score_regions = (nn.Linear(_ATTENTION_WIDTH, 1) for _ in range(2))
 
     def forward(self, words: Bag, regions: Bag) -> Tensor:
         affinity = (self.affinity(words.vectors) @ regions.vectors.mT).tanh()
         text, image = self.of_words(words.vectors), self.of_regions(regions.vectors)
-        of_words = self.judge_words((text + affinity @ image).tanh())[..., 0]
-        of_regions = self.judge_regions((image + affinity.mT @ text).tanh())[..., 0]
-        return words.weighted(masked_softmax(of_words, words.mask)) + regions.weighted(
-            masked_softmax(of_regions, regions.mask)
-        )
+        word_weights = masked_softmax(self.score_words((text + affinity @ image).tanh())[..., 0], words.mask)
+        region_scores = self.score_regions((image + affinity.mT @ text).tanh())[..., 0]
+        return words.weighted(word_weights) + regions.weighted(masked_softmax(region_scores, regions.mask))
 
 
-class Network(TagModel):
-    def __init__(self, tagged: Tagged, settings: MaconSettings) -> None:
-        super().__init__(tagged)
+class MaconModel(TagModel):
+    def __init__(self, data: TrainingData, settings: MaconSettings) -> None:
+        super().__init__(data)
         width = settings.hidden
-        self.states, self.regions, self.attend = tagged.states(), tagged.regions(), Parallel(width)
-        self.tag_vectors = nn.Parameter(0.3 * torch.randn(tagged.tags.shape[1], width))
+        self.states, self.regions, self.attend = data.states(), data.regions(), ParallelAttention(width)
+        self.tag_vectors = nn.Parameter(0.3 * torch.randn(data.tags.shape[1], width))
         self.over_tags, self.similarity = Attention(width), nn.Linear(width, 1)
-        self.classify = tagged.classifier(2 * width)
-        self.earlier = Earlier(tagged.posts, settings.memory)
+        self.classify = data.classifier(2 * width)
+        self.earlier = EarlierPosts(data.posts, settings.memory)
 
     def loss(self, rows: Ints) -> Tensor:
-        return surprise(self(self.tagged.posts.take(rows), rows), columns_of(self.tagged.tags[rows]))
+        return cross_entropy(self(self.data.posts.take(rows), rows), self.data.tags_of(rows))
 
-    def forward(self, posts: Read, rows: Ints | None = None) -> Tensor:
+    def forward(self, posts: PostFeatures, rows: Ints | None = None) -> Tensor:
         content = self._content(posts)
         habit = self._habit(content, self.earlier(posts, rows))
         logits: Tensor = self.classify(torch.cat([content, habit], dim=1))
         return logits
 
-    def _content(self, posts: Read) -> Tensor:
+    def _content(self, posts: PostFeatures) -> Tensor:
         content: Tensor = self.attend(self.states(posts), self.regions(posts))
         return content
 
@@ -70,18 +67,16 @@ class Network(TagModel):
         rows, (lists,) = distinct(earlier)
         if not len(rows):
             return torch.zeros_like(content)
-        tags, memory = (
-            Groups(columns_of(self.tagged.tags[rows]), content.device),
-            Groups(lists, content.device),
-        )
-        used = tags.sum(self.tag_vectors, tags.softmax(self.over_tags.scores(tags.each(self.tag_vectors))))
-        pairs = content.index_select(0, memory.owners) * memory.each(
-            self._content(self.tagged.posts.take(rows))
+        tags = Groups(self.data.tags_of(rows), content.device)
+        memory = Groups(lists, content.device)
+        used = tags.sum(self.tag_vectors, tags.softmax(self.over_tags.scores(tags.gather(self.tag_vectors))))
+        pairs = content.index_select(0, memory.owners) * memory.gather(
+            self._content(self.data.posts.take(rows))
         )
         return memory.sum(used, memory.softmax(self.similarity(pairs.tanh())[:, 0]))
 
 
-class Macon(Tagger[Network]):
+class Macon(Tagger):
     """Parallel co-attention over words and regions gives the post's content. The tags of the user's earlier
     posts, weighted by those posts' likeness to it, give their habit. Both go to a softmax. A new user has no
     habit.
@@ -91,6 +86,7 @@ class Macon(Tagger[Network]):
     """
 
     settings: MaconSettings
+    model_type = MaconModel
     input_kinds = ("text", "images")
     papers = (
         Paper(
@@ -101,6 +97,3 @@ class Macon(Tagger[Network]):
             doi="10.1609/aaai.v33i01.33015805",
         ),
     )
-
-    def build(self, tagged: Tagged) -> Network:
-        return Network(tagged, self.settings)

@@ -1,5 +1,5 @@
-from ..parts.factorisation import Factorisation, FactorSettings, Penalty
-from ..parts.kernels.bpr import PAIRWISE
+from .parts.factorisation import Factorisation, FactorSettings, Penalty
+from .parts.kernels.bpr import PAIRWISE
 
 
 class PitfSettings(FactorSettings):

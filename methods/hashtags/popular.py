@@ -1,11 +1,11 @@
 import numpy as np
 
-from socialbench.arrays import Floats
+from socialbench.core.arrays import Floats
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.posts import Posts
 
-from ..parts.citations import TAG_POPULARITY
-from ..parts.tag_counts import popularity
+from .parts.citations import TAG_POPULARITY
+from .parts.tag_counts import popularity
 
 
 class Popular(HashtagMethod):

@@ -2,13 +2,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from socialbench.arrays import Floats
+from socialbench.core.arrays import Floats
+from socialbench.core.settings import Search, Settings
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.posts import Posts
-from socialbench.settings import Search, Settings
 
-from ..parts.citations import TAG_POPULARITY
-from ..parts.tag_counts import TagProfiles, fallback
+from .parts.citations import TAG_POPULARITY
+from .parts.tag_counts import TagProfiles, fallback
 
 
 class PopularMixSettings(Settings):
@@ -33,6 +33,5 @@ class PopularMix(HashtagMethod):
 
     def score(self, queries: Posts) -> Floats:
         weight = self.settings.user_weight
-        return (
-            weight * self._by_user[queries.user] + (1 - weight) * self._by_item[queries.item] + self._fallback
-        )
+        mixed = weight * self._by_user[queries.user] + (1 - weight) * self._by_item[queries.item]
+        return mixed + self._fallback

@@ -9,21 +9,22 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import gen_batches
 from torch import Tensor, nn
 
-from socialbench.arrays import Sparse
-from socialbench.papers import Paper
-from socialbench.settings import Search
+from socialbench.core.arrays import Sparse
+from socialbench.core.papers import Paper
+from socialbench.core.settings import Search
 
+from ..parts.kernels.top_k import keep_top_k
 from ..parts.neural.word_table import Dimensions, WordTableSettings
-from ..parts.tag_counts import together
-from ..parts.tagging.reading import Read
-from ..parts.tagging.sequences import Picture
-from ..parts.tagging.tag_graphs import TAGS_A_PASS, Spread, TagWords, nearest_tags, strongest
-from ..parts.tagging.tagger import PictureSettings, Tagged, Tagger, TagModel
+from .parts.neural.features import PostFeatures
+from .parts.neural.sequences import ImageProjection
+from .parts.neural.tag_graphs import TAGS_A_BATCH, Propagation, TagWords, nearest_tags
+from .parts.neural.tagger import ImageTaggerSettings, Tagger, TagModel, TrainingData, log_counts
+from .parts.tag_counts import cooccurrence
 
 _LINKS_A_TAG, _LEAST_COSINE = 10, 0.5
 
 
-class SgtnSettings(WordTableSettings, PictureSettings):
+class SgtnSettings(WordTableSettings, ImageTaggerSettings):
     dimensions: Dimensions = 128
     epsilon: float | None = Field(default=8.0, gt=0)
     """The privacy budget of the graph, for one post. Less is more private, and keeps fewer pairs. none adds
@@ -34,21 +35,21 @@ class SgtnSettings(WordTableSettings, PictureSettings):
 
 
 def private_graph(tags: Sparse, epsilon: float | None, random: np.random.RandomState) -> Sparse:
-    """Each tag's strongest partners, by counts under the Laplace mechanism.
+    """Each tag's top co-occurring tags, by counts under the Laplace mechanism.
 
     A post spreads a weight of one over its pairs, so adding or removing it moves the counts by one in all.
     """
     sizes, count = tags.sum(axis=1), tags.shape[1]
-    counts, parts = together(tags, 2 / np.maximum(sizes * (sizes - 1), 2)), []
-    for rows in gen_batches(count, TAGS_A_PASS):
+    counts, parts = cooccurrence(tags, 2 / np.maximum(sizes * (sizes - 1), 2)), []
+    for rows in gen_batches(count, TAGS_A_BATCH):
         block = counts[rows].toarray()
         if epsilon:
-            # Pairs that never meet get noise too. About one of them all passes this.
+            # Pairs that never co-occur get noise too. About one of them all passes this threshold.
             block += random.laplace(scale=1 / epsilon, size=block.shape)
             block *= block > math.log(max(count**2 / 4, 1)) / epsilon
         parts.append(csr_array(np.triu(block, rows.start + 1)))
     above = vstack(parts)
-    return strongest(csr_array(above + above.T), _LINKS_A_TAG)
+    return keep_top_k(csr_array(above + above.T), _LINKS_A_TAG)
 
 
 class GraphTransformer(nn.Module):
@@ -56,7 +57,7 @@ class GraphTransformer(nn.Module):
 
     def __init__(self, graphs: list[Sparse]) -> None:
         super().__init__()
-        self._graphs = [Spread(csr_array(normalize(own, "l1"))) for own in graphs]
+        self._graphs = [Propagation(csr_array(normalize(graph, "l1"))) for graph in graphs]
         self.choices = nn.Parameter(torch.zeros(2, len(graphs)))
 
     def forward(self, vectors: Tensor) -> Tensor:
@@ -65,32 +66,32 @@ class GraphTransformer(nn.Module):
         return vectors
 
 
-class Network(TagModel):
-    def __init__(self, tagged: Tagged, settings: SgtnSettings, seed: int) -> None:
-        super().__init__(tagged)
-        self.picture = Picture(tagged.posts, settings.hidden, settings.dropout)
-        self.words, self.dropout = TagWords(tagged.problem, settings), nn.Dropout(settings.dropout)
+class SgtnModel(TagModel):
+    def __init__(self, data: TrainingData, settings: SgtnSettings) -> None:
+        super().__init__(data)
+        self.image = ImageProjection(data.posts, settings.hidden, settings.dropout)
+        self.words, self.dropout = TagWords(data.problem, settings), nn.Dropout(settings.dropout)
         graphs = [
-            private_graph(tagged.tags, settings.epsilon, np.random.RandomState(seed)),
+            private_graph(data.tags, settings.epsilon, np.random.RandomState(data.seed)),
             nearest_tags(self.words().detach().numpy(), _LINKS_A_TAG, _LEAST_COSINE),
-            csr_array(eye_array(tagged.tags.shape[1])),
+            csr_array(eye_array(data.tags.shape[1])),
         ]
         self.paths = GraphTransformer(graphs)
         self.layers = nn.ModuleList(
-            nn.Linear(own, settings.hidden) for own in (settings.dimensions, settings.hidden)
+            nn.Linear(width, settings.hidden) for width in (settings.dimensions, settings.hidden)
         )
-        self.bias = nn.Parameter(torch.tensor(np.log(tagged.tags.sum(axis=0) + 0.1), dtype=torch.float32))
+        self.bias = nn.Parameter(log_counts(data.tags.sum(axis=0)))
 
-    def forward(self, posts: Read) -> Tensor:
+    def forward(self, posts: PostFeatures) -> Tensor:
         vectors = self.words()
         for layer in self.layers:
-            vectors = layer(torch.lerp(vectors, self.paths(vectors), self.tagged.settings.sharing))
+            vectors = layer(torch.lerp(vectors, self.paths(vectors), self.data.settings.sharing))
             vectors = vectors if layer is self.layers[-1] else nn.functional.leaky_relu(vectors, 0.2)
-        logits: Tensor = self.dropout(self.picture(posts)) @ vectors.T + self.bias
+        logits: Tensor = self.dropout(self.image(posts)) @ vectors.T + self.bias
         return logits
 
 
-class Sgtn(Tagger[Network]):
+class Sgtn(Tagger):
     """A graph transformer picks paths through two graphs of tags: their likeness as words, and their
     co-occurrence under differentially private noise. Two graph convolutions over those paths turn each tag's
     word vector into its classifier of the image's features.
@@ -102,6 +103,7 @@ class Sgtn(Tagger[Network]):
     """
 
     settings: SgtnSettings
+    model_type = SgtnModel
     papers = (
         Paper(
             "Privacy-Preserving Visual Content Tagging using Graph Transformer Networks",
@@ -111,6 +113,3 @@ class Sgtn(Tagger[Network]):
             doi="10.1145/3394171.3414047",
         ),
     )
-
-    def build(self, tagged: Tagged) -> Network:
-        return Network(tagged, self.settings, self.seed)

@@ -4,15 +4,15 @@ import numpy as np
 from pydantic import Field
 from scipy.sparse import csc_array, csr_array, hstack
 
-from socialbench.arrays import Floats
+from socialbench.core.arrays import Floats
+from socialbench.core.settings import Search
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.posts import Posts
-from socialbench.settings import Search
 
-from ..parts.citations import COA_MN
 from ..parts.kernels.svm import one_against_rest
-from ..parts.post_vectors import VectorSettings, vectoriser
-from ..parts.tag_counts import popularity
+from .parts.citations import COA_MN
+from .parts.post_vectors import VectorSettings, vectoriser
+from .parts.tag_counts import popularity
 
 _LEAST_WEIGHT = 0.01
 
@@ -37,9 +37,9 @@ class Svm(HashtagMethod):
     def fit(self, problem: HashtagProblem) -> None:
         self._vectors, self._popularity = vectoriser(problem.train.text, self.settings), popularity(problem)
         features, weights, intercepts = csr_array(self._vectors(problem.train.text)), [], []
-        for block, own in one_against_rest(features, problem.train_tags, self.settings.c, self.seed):
+        for block, biases in one_against_rest(features, problem.train_tags, self.settings.c, self.seed):
             weights.append(csc_array(np.where(np.abs(block) < _LEAST_WEIGHT, 0, block)))
-            intercepts.append(own)
+            intercepts.append(biases)
         self._weights, self._intercepts = csr_array(hstack(weights)), np.concatenate(intercepts)
 
     def score(self, queries: Posts) -> Floats:

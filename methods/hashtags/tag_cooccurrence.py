@@ -1,11 +1,11 @@
 from scipy.sparse import csr_array, diags_array
 
-from socialbench.arrays import Floats, divide
-from socialbench.papers import Paper
+from socialbench.core.arrays import Floats, divide
+from socialbench.core.papers import Paper
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem, given_tags
 from socialbench.problems.posts import Posts
 
-from ..parts.tag_counts import fallback, together
+from .parts.tag_counts import cooccurrence, fallback
 
 
 class TagCooccurrence(HashtagMethod):
@@ -27,7 +27,7 @@ class TagCooccurrence(HashtagMethod):
 
     def fit(self, problem: HashtagProblem) -> None:
         tags, self._fallback = problem.train_tags, fallback(problem)
-        self._shares = csr_array(diags_array(divide(1, tags.sum(axis=0), 0.0)) @ together(tags))
+        self._shares = csr_array(diags_array(divide(1, tags.sum(axis=0), 0.0)) @ cooccurrence(tags))
 
     def score(self, queries: Posts) -> Floats:
         scores: Floats = (given_tags(queries, len(self._fallback)) @ self._shares).toarray()

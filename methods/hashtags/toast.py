@@ -4,18 +4,18 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from socialbench.arrays import Floats, Ints
-from socialbench.papers import Paper
+from socialbench.core.arrays import Floats, Ints
+from socialbench.core.papers import Paper
 from socialbench.problems.posts import Posts
 
-from ..parts.encoders.sound import BANDS
 from ..parts.neural.layers import Attention, Bag
-from ..parts.tagging.matching import Matcher
-from ..parts.tagging.reading import Read, VideoSettings
-from ..parts.tagging.sentiment import MOODS, SentimentSettings, frame_moods, text_moods
-from ..parts.tagging.sequences import Frames, Sounds, Standard, Summary
-from ..parts.tagging.tag_graphs import TagWords
-from ..parts.tagging.tagger import Tagged, Tagger, TaggerSettings
+from .parts.neural.features import PostFeatures, VideoSettings
+from .parts.neural.matching import Matcher
+from .parts.neural.sentiment import EMOTIONS, SentimentSettings, frame_sentiment, text_sentiment
+from .parts.neural.sequences import AttentiveLstm, FrameProjection, Projection, SoundProjection
+from .parts.neural.tag_graphs import TagWords
+from .parts.neural.tagger import Tagger, TaggerSettings, TrainingData
+from .parts.video.sound import BANDS
 
 _MATCH_WIDTH = 32
 
@@ -24,51 +24,51 @@ class ToastSettings(SentimentSettings, VideoSettings, TaggerSettings):
     pass
 
 
-class Mood(nn.Module):
-    """Some columns of the posts' facts, as a bag of one."""
+class Sentiment(nn.Module):
+    """Some columns of the posts' extra features, as a bag of one."""
 
-    def __init__(self, train: Read, columns: slice, width: int, dropout: float) -> None:
+    def __init__(self, train: PostFeatures, columns: slice, width: int, dropout: float) -> None:
         super().__init__()
-        self._columns, facts = columns, train.facts[:, columns]
-        self.standard = Standard(torch.tensor(facts[~np.isnan(facts[:, 0])]), width, dropout, each_alone=True)
+        self._columns, extra = columns, train.extra[:, columns]
+        sample = torch.tensor(extra[~np.isnan(extra[:, 0])])
+        self.project = Projection(sample, width, dropout, per_feature=True)
 
-    def forward(self, posts: Read) -> Bag:
-        facts = posts.facts[:, self._columns]
-        vectors = self.standard(torch.tensor(np.nan_to_num(facts)))
-        present = torch.from_numpy(~np.isnan(facts[:, :1]) & self.standard.is_trained).to(vectors.device)
+    def forward(self, posts: PostFeatures) -> Bag:
+        extra = posts.extra[:, self._columns]
+        vectors = self.project(torch.tensor(np.nan_to_num(extra)))
+        present = torch.from_numpy(~np.isnan(extra[:, :1]) & self.project.is_trained).to(vectors.device)
         return Bag(vectors[:, None], present)
 
 
-class Network(Matcher):
-    def __init__(self, tagged: Tagged, settings: ToastSettings) -> None:
-        super().__init__(tagged)
-        width, posts, dropout = settings.hidden, tagged.posts, settings.dropout
+class ToastModel(Matcher):
+    def __init__(self, data: TrainingData, settings: ToastSettings) -> None:
+        super().__init__(data)
+        width, posts, dropout = settings.hidden, data.posts, settings.dropout
         self.content = nn.ModuleList(
             [
-                Summary(tagged.words(), settings.dimensions, width, both_ways=True),
-                Summary(Frames(posts, width, dropout), width, width, both_ways=True),
-                Summary(Sounds(posts, width, dropout, slice(BANDS)), width, width, both_ways=True),
+                AttentiveLstm(data.words(), settings.dimensions, width, bidirectional=True),
+                AttentiveLstm(FrameProjection(posts, width, dropout), width, width, bidirectional=True),
+                AttentiveLstm(
+                    SoundProjection(posts, width, dropout, slice(BANDS)), width, width, bidirectional=True
+                ),
             ]
         )
         self.sentiment = nn.ModuleList(
             [
-                Mood(posts, slice(len(MOODS), None), width, dropout),
-                Mood(posts, slice(len(MOODS)), width, dropout),
-                Sounds(posts, width, dropout, slice(BANDS, None)),
+                Sentiment(posts, slice(len(EMOTIONS), None), width, dropout),
+                Sentiment(posts, slice(len(EMOTIONS)), width, dropout),
+                SoundProjection(posts, width, dropout, slice(BANDS, None)),
             ]
         )
         self.weigh, self.dropout = Attention(width), nn.Dropout(dropout)
-        self.tag_words, self.of_tags = (
-            TagWords(tagged.problem, settings),
-            nn.Linear(settings.dimensions, width),
-        )
+        self.tag_words, self.of_tags = TagWords(data.problem, settings), nn.Linear(settings.dimensions, width)
         self.from_video, self.from_tag = nn.Linear(width, _MATCH_WIDTH), nn.Linear(width, _MATCH_WIDTH)
-        self.judge = nn.Linear(_MATCH_WIDTH, 1)
+        self.score = nn.Linear(_MATCH_WIDTH, 1)
 
-    def shared(self, hidden: Ints | None) -> tuple[Tensor, Any]:
+    def encode_tags(self, excluded: Ints | None) -> tuple[Tensor, Any]:
         return self.of_tags(self.tag_words()), None
 
-    def encode(self, posts: Read, rows: Ints | None, shared: Any) -> Tensor:
+    def encode(self, posts: PostFeatures, rows: Ints | None, shared: Any) -> Tensor:
         parts = [layer(posts) for layer in self.content] + [layer(posts).mean() for layer in self.sentiment]
         vectors = torch.stack(parts, dim=1)
         encoded: Tensor = self.dropout(self.weigh(Bag(vectors, vectors.ne(0).any(dim=2))))
@@ -76,21 +76,22 @@ class Network(Matcher):
 
     def match(self, posts: Tensor, tags: Tensor) -> Tensor:
         joined = (self.from_video(posts)[:, None] + self.from_tag(tags)).relu()
-        scores: Tensor = self.judge(joined)[..., 0] + posts @ tags.T
+        scores: Tensor = self.score(joined)[..., 0] + posts @ tags.T
         return scores
 
 
-class Toast(Tagger[Network]):
+class Toast(Tagger):
     """Frames, sound and text each give a content vector, by a BiLSTM under attention, and a sentiment vector.
     Self-attention weighs the six, and a network matches the result with the mean vector of the tag's words.
 
-    The paper's extractors can't be had. For SentiBank there is CLIP's fit of moods to a frame, for CoreNLP a
-    DistilBERT tuned on SST-2, for SoundNet mel bands, and for Librosa's features loudness, zero crossings,
+    The paper's extractors can't be had. For SentiBank there is CLIP's fit of emotions to a frame, for CoreNLP
+    a DistilBERT tuned on SST-2, for SoundNet mel bands, and for Librosa's features loudness, zero crossings,
     centroid and flux. The six are summed and not joined, the product of video and tag is added to the score,
     and the loss is a sampled softmax.
     """
 
     settings: ToastSettings
+    model_type = ToastModel
     input_kinds = ("text", "images", "videos")
     papers = (
         Paper(
@@ -100,10 +101,6 @@ class Toast(Tagger[Network]):
         ),
     )
 
-    def build(self, tagged: Tagged) -> Network:
-        return Network(tagged, self.settings)
-
-    def describe(self, posts: Posts) -> Floats:
-        return np.column_stack(
-            [frame_moods(posts, self.read, self.settings), text_moods(posts, self.settings)]
-        )
+    def extra_features(self, posts: Posts) -> Floats:
+        of_frames = frame_sentiment(posts, self.extract, self.settings)
+        return np.column_stack([of_frames, text_sentiment(posts, self.settings)])

@@ -5,18 +5,17 @@ from pydantic import Field
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
-from socialbench.arrays import Floats, Ints, Sparse
+from socialbench.core.arrays import Floats, Ints, Ragged, Sparse
+from socialbench.core.progress import track
+from socialbench.core.settings import Search, Settings
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.posts import Posts
-from socialbench.progress import track
-from socialbench.settings import Search, Settings
 
-from ..parts.citations import COA_MN
-from ..parts.kernels.post_topics import Tokens, sweep
 from ..parts.kernels.sampling import new_state
-from ..parts.lists import columns_of
-from ..parts.tag_counts import fallback
 from ..parts.terms import Vocabulary
+from .parts.citations import COA_MN
+from .parts.kernels.post_topics import Tokens, sweep
+from .parts.tag_counts import fallback
 
 
 class TomohaSettings(Settings):
@@ -34,17 +33,15 @@ class TomohaSettings(Settings):
     """Samplers whose predictions are averaged."""
 
 
-class Chain:
+class GibbsSample:
     """One sample of every training post's topic."""
 
     def __init__(self, problem: HashtagProblem, words: Sparse, settings: TomohaSettings, *keys: int) -> None:
         topics, state = settings.topics, new_state(*keys)
 
         def tokens(present: Sparse, prior: float) -> Tokens:
-            lists = columns_of(present)
-            return Tokens(
-                lists.values, lists.offsets, np.zeros((present.shape[1], topics)), np.zeros(topics), prior
-            )
+            lists, counts = Ragged.from_csr(present), np.zeros((present.shape[1], topics))
+            return Tokens(lists.values, lists.offsets, counts, np.zeros(topics), prior)
 
         of_words, of_tags = tokens(words, settings.beta), tokens(problem.train_tags, settings.gamma)
         self._authors, author = np.unique(problem.train.user, return_inverse=True)
@@ -60,9 +57,7 @@ class Chain:
     def scores(self, user: Ints, words: Sparse) -> Floats:
         place = np.searchsorted(self._authors, user).clip(max=len(self._authors) - 1)
         is_known = (self._authors[place] == user) & (user >= 0)
-        prior = np.where(
-            is_known[:, None], self._mixes[place].toarray() + self._alpha, self._overall + self._alpha
-        )
+        prior = np.where(is_known[:, None], self._mixes[place].toarray(), self._overall) + self._alpha
         logs = np.log(prior) + (words @ self._words).toarray() + np.outer(words.sum(axis=1), self._unseen)
         return np.asarray(softmax(np.where(self._overall > 0, logs, -np.inf), axis=1) @ self._tags)
 
@@ -85,7 +80,7 @@ class Tomoha(HashtagMethod):
         words = self._vocabulary.counts(problem.train.text).sign()
         self._authors = np.unique(problem.train.user[problem.train.user >= 0])
         chains = track(range(self.settings.chains), "Sampling topics")
-        self._chains = [Chain(problem, words, self.settings, self.seed, chain) for chain in chains]
+        self._chains = [GibbsSample(problem, words, self.settings, self.seed, chain) for chain in chains]
 
     def score(self, queries: Posts) -> Floats:
         words = self._vocabulary.counts(queries.text).sign()

@@ -5,17 +5,17 @@ from pydantic import Field
 from scipy.sparse import csr_array, diags_array
 from sklearn.preprocessing import normalize
 
-from socialbench.arrays import Floats, Ragged, Sparse, divide
-from socialbench.papers import Paper
+from socialbench.core.arrays import Floats, Ragged, Sparse, divide
+from socialbench.core.papers import Paper
+from socialbench.core.settings import Search, Settings
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.posts import Posts
-from socialbench.settings import Search, Settings
 
-from ..parts.citations import COA_MN
-from ..parts.lists import columns_of
-from ..parts.tag_counts import fallback
 from ..parts.terms import Vocabulary
+from ..parts.tfidf import idf
 from ..parts.topic_model import TopicSettings, fit_topics, topic_mixes
+from .parts.citations import COA_MN
+from .parts.tag_counts import fallback
 
 _TOPICS_A_WORD = 2
 _SWEEPS = 200
@@ -27,18 +27,15 @@ class TranslationSettings(Settings):
     smoothing: Annotated[float, Search(0.1, 30, log=True)] = Field(default=3.0, ge=0)
     """A topic's table leans on the topic-free one, as if that had been seen this many times."""
     steps: Annotated[int, Search(1, 10)] = Field(default=2, ge=1, le=100)
-    """Of expectation maximisation, which aligns each tag with the post's words."""
+    """Iterations of expectation maximisation, which aligns each tag with the post's words."""
 
 
 def alignments(sources: Sparse, tags: Sparse, steps: int) -> Sparse:
     """IBM model 1. From posts by weighted sources, how often each source is expected to give each tag."""
     post, tag = tags.nonzero()
     entries = Ragged(np.arange(sources.nnz), sources.indptr.astype(np.int64)).take(post.astype(np.int64))
-    source, weight, use = (
-        sources.indices[entries.values].astype(np.int64),
-        sources.data[entries.values],
-        entries.owners,
-    )
+    source, weight = sources.indices[entries.values].astype(np.int64), sources.data[entries.values]
+    use = entries.owners
     pairs, pair = np.unique(source * tags.shape[1] + tag[use], return_inverse=True)
     row, column = np.divmod(pairs, tags.shape[1])
     counts: Any = np.ones(len(pairs))
@@ -52,7 +49,7 @@ def alignments(sources: Sparse, tags: Sparse, steps: int) -> Sparse:
 
 class TopicTranslation(HashtagMethod):
     """Words and tags are two languages. Each topic has its own table from words to tags, and a tag's score
-    sums over the post's words, weighted by rarity, and over each word's topics. This is the TTM baseline of
+    sums over the post's words, weighted by IDF, and over each word's topics. This is the TTM baseline of
     the coa-mn paper.
 
     Only its paper's abstract could be had, so its formulas and priors are unconfirmed. Here LDA is fitted
@@ -72,12 +69,10 @@ class TopicTranslation(HashtagMethod):
 
     def fit(self, problem: HashtagProblem) -> None:
         settings, self._fallback = self.settings, fallback(problem)
-        self._vocabulary, self._lda = (
-            Vocabulary(problem.train.text, min_posts=1),
-            TopicSettings(sweeps=_SWEEPS, chains=1),
-        )
+        self._vocabulary = Vocabulary(problem.train.text, min_posts=1)
+        self._lda = TopicSettings(sweeps=_SWEEPS, chains=1)
         counts = self._vocabulary.counts(problem.train.text)
-        self._rarity = np.log1p(counts.shape[0] / counts.sign().sum(axis=0))
+        self._idf = idf(counts)
         self._topics: Floats = np.ones((1, counts.shape[1]))
         if settings.topics > 1:
             self._topics = fit_topics(counts, settings.topics, self._lda, self.seed)
@@ -91,21 +86,18 @@ class TopicTranslation(HashtagMethod):
         words, in_topics = self._sources(self._vocabulary.counts(queries.text))
         trusted = csr_array(in_topics @ diags_array(self._trust))
         by_word = csr_array((trusted.data, trusted.indices // len(self._topics), trusted.indptr), words.shape)
-        return np.asarray(
-            (trusted @ self._tables + (words - by_word) @ self._plain).toarray() + self._fallback
-        )
+        scores = trusted @ self._tables + (words - by_word) @ self._plain
+        return np.asarray(scores.toarray() + self._fallback)
 
     def _sources(self, counts: Sparse) -> tuple[Sparse, Sparse]:
         """Posts by words, and by pairs of a word and a topic. A row of either sums to one."""
-        words = csr_array(normalize(counts @ diags_array(self._rarity), "l1"))
-        lists, topics = columns_of(words), len(self._topics)
-        shares = (
-            topic_mixes(counts, self._topics, self._lda.alpha)[lists.owners] * self._topics.T[lists.values]
-        )
+        words = csr_array(normalize(counts @ diags_array(self._idf), "l1"))
+        lists, topics = Ragged.from_csr(words), len(self._topics)
+        mixes = topic_mixes(counts, self._topics, self._lda.alpha)
+        shares = mixes[lists.owners] * self._topics.T[lists.values]
         likeliest = np.argsort(-shares, axis=1, kind="stable")[:, :_TOPICS_A_WORD]
         shares = np.take_along_axis(shares, likeliest, axis=1)
         weights = words.data[:, None] * shares / shares.sum(axis=1, keepdims=True)
         columns, offsets = lists.values[:, None] * topics + likeliest, lists.offsets * likeliest.shape[1]
-        return words, csr_array(
-            (weights.ravel(), columns.ravel(), offsets), (len(lists), words.shape[1] * topics)
-        )
+        shape = len(lists), words.shape[1] * topics
+        return words, csr_array((weights.ravel(), columns.ravel(), offsets), shape)

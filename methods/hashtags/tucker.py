@@ -1,5 +1,5 @@
-from ..parts.factorisation import Epochs, FactorCount, Factorisation, FactorSettings
-from ..parts.kernels.bpr import TUCKER
+from .parts.factorisation import Epochs, FactorCount, Factorisation, FactorSettings
+from .parts.kernels.bpr import TUCKER
 
 
 class TuckerSettings(FactorSettings):

@@ -2,23 +2,22 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from socialbench.arrays import Ints
-from socialbench.papers import Paper
+from socialbench.core.arrays import Ints
+from socialbench.core.papers import Paper
 
-from ..parts.lists import columns_of
 from ..parts.neural.layers import Bag, masked_softmax
-from ..parts.tagging.history import History
-from ..parts.tagging.reading import Read, VideoSettings
-from ..parts.tagging.sequences import Frames
-from ..parts.tagging.tagger import ModelSettings, PersonalTagger, Tagged, TagModel, surprise
+from .parts.neural.features import PostFeatures, VideoSettings
+from .parts.neural.history import HistoryMean
+from .parts.neural.sequences import FrameProjection
+from .parts.neural.tagger import ModelSettings, PersonalTagger, TagModel, TrainingData, cross_entropy
 
 
 class ConditionalSettings(VideoSettings, ModelSettings):
     heads: int = Field(default=4, ge=1, le=64)
-    """Of each attention."""
+    """The number of heads of each attention layer."""
 
 
-class Conditioned(nn.Module):
+class UserAttention(nn.Module):
     """Multi-head attention over the last axis but one, with the user as its query."""
 
     def __init__(self, width: int, heads: int) -> None:
@@ -35,45 +34,43 @@ class Conditioned(nn.Module):
         return (weights.repeat_interleave(self._part, dim=-1)[..., :width] * bag.vectors).sum(dim=-2)
 
 
-class Network(TagModel):
-    def __init__(self, tagged: Tagged, settings: ConditionalSettings) -> None:
-        super().__init__(tagged)
-        width, problem = settings.hidden, tagged.problem
-        self._history = History(tagged.posts, tagged.tags)
-        self.frames = Frames(tagged.posts, width, settings.dropout, by_region=True)
-        self.user = nn.Sequential(
-            nn.Linear(problem.profiles.shape[1] + tagged.tags.shape[1], width), nn.Tanh()
-        )
-        self.places = nn.Parameter(torch.zeros(settings.frames, width))
-        self.over_regions, self.over_frames = (Conditioned(width, settings.heads) for _ in range(2))
-        self.classify = tagged.classifier(2 * width)
+class ConditionalModel(TagModel):
+    def __init__(self, data: TrainingData, settings: ConditionalSettings) -> None:
+        super().__init__(data)
+        width, problem = settings.hidden, data.problem
+        self._history = HistoryMean(data.posts, data.tags)
+        self.frames = FrameProjection(data.posts, width, settings.dropout, by_region=True)
+        self.user = nn.Sequential(nn.Linear(problem.profiles.shape[1] + data.tags.shape[1], width), nn.Tanh())
+        self.positions = nn.Parameter(torch.zeros(settings.frames, width))
+        self.over_regions, self.over_frames = (UserAttention(width, settings.heads) for _ in range(2))
+        self.classify = data.classifier(2 * width)
 
-    def forward(self, posts: Read, rows: Ints | None = None) -> Tensor:
+    def forward(self, posts: PostFeatures, rows: Ints | None = None) -> Tensor:
         regions, has_frame = self.frames(posts)
-        profile = self.tagged.problem.profiles[posts.user.clip(min=0)].toarray() * (posts.user >= 0)[:, None]
+        profile = self.data.problem.profiles[posts.user.clip(min=0)].toarray() * (posts.user >= 0)[:, None]
         history = self._history(posts, rows, regions.device).sqrt()
         user = self.user(torch.cat([regions.new_tensor(profile), history], dim=1))
-        frames = self.over_regions(
-            Bag(regions, has_frame[..., None].expand(regions.shape[:3])), user[:, None]
-        )
-        video = self.over_frames(Bag(frames + self.places[: frames.shape[1]], has_frame), user)
+        has_region = has_frame[..., None].expand(regions.shape[:3])
+        frames = self.over_regions(Bag(regions, has_region), user[:, None])
+        video = self.over_frames(Bag(frames + self.positions[: frames.shape[1]], has_frame), user)
         logits: Tensor = self.classify(torch.cat([video, user], dim=1))
         return logits
 
     def loss(self, rows: Ints) -> Tensor:
-        return surprise(self(self.tagged.posts.take(rows), rows), columns_of(self.tagged.tags[rows]))
+        return cross_entropy(self(self.data.posts.take(rows), rows), self.data.tags_of(rows))
 
 
-class UserConditional(PersonalTagger[Network]):
+class UserConditional(PersonalTagger):
     """A network turns the user's gender, age, region and tag history into a query. With it, multi-head
     attention pools each frame's regions, and then the frames. The result is matched with a vector for each
     tag.
 
-    Departures: the user's vector is joined to the
-    video's, and the match is a product under a softmax, where the paper has a distance.
+    Departures: the user's vector is joined to the video's, and the match is a product under a softmax, where
+    the paper has a distance.
     """
 
     settings: ConditionalSettings
+    model_type = ConditionalModel
     papers = (
         Paper(
             "User Conditional Hashtag Recommendation for Micro-Videos",
@@ -81,6 +78,3 @@ class UserConditional(PersonalTagger[Network]):
             conference="IEEE International Conference on Multimedia and Expo",
         ),
     )
-
-    def build(self, tagged: Tagged) -> Network:
-        return Network(tagged, self.settings)

@@ -1,9 +1,9 @@
-from socialbench.arrays import Floats
+from socialbench.core.arrays import Floats
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.posts import Posts
 
-from ..parts.citations import TAG_POPULARITY
-from ..parts.tag_counts import TagProfiles, fallback
+from .parts.citations import TAG_POPULARITY
+from .parts.tag_counts import TagProfiles, fallback
 
 
 class UserPopular(HashtagMethod):

@@ -10,18 +10,18 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import gen_batches
 from torch import Tensor
 
-from socialbench.arrays import Floats, Ints, divide, shuffled
+from socialbench.core.arrays import Floats, Ints, divide, permutation
+from socialbench.core.papers import Paper
+from socialbench.core.settings import Search
 from socialbench.errors import DoesNotFitError
-from socialbench.papers import Paper
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.posts import Posts
-from socialbench.settings import Search
 
-from ..parts.neural.devices import computing
-from ..parts.tag_counts import fallback
-from ..parts.tagging.reading import Read, Reader, RegionSettings
+from ..parts.neural.devices import torch_context
+from .parts.neural.features import FeatureExtractor, PostFeatures, RegionSettings
+from .parts.tag_counts import fallback
 
-_SAMPLED_IMAGES, _IMAGES_A_PASS, _REDUCED = 1000, 256, 128
+_SAMPLED_IMAGES, _BATCH_SIZE, _REDUCED = 1000, 256, 128
 _SHARPNESS = 10
 
 
@@ -46,9 +46,8 @@ class Vlad:
             warnings.simplefilter("ignore", ConvergenceWarning)
             warnings.simplefilter("ignore", RuntimeWarning)
             self._pca = PCA(min(_REDUCED, *regions.shape), svd_solver="covariance_eigh").fit(regions)
-            self._words = KMeans(min(centres, len(regions)), n_init=1, random_state=seed).fit(
-                self._pca.transform(regions)
-            )
+            kmeans = KMeans(min(centres, len(regions)), n_init=1, random_state=seed)
+            self._words = kmeans.fit(self._pca.transform(regions))
 
     def __call__(self, images: Tensor) -> Floats:
         regions = self._pca.transform(normalize(images.flatten(0, 1).double().numpy()))
@@ -60,7 +59,7 @@ class Vlad:
 
 class VladWalk(HashtagMethod):
     """VLAD codes the image's convolutional features. Its neighbours are the training posts that are closest
-    by that look and by group, and a walk among them, weighted by closeness, scores their tags.
+    by that code and by group, and a walk among them, weighted by closeness, scores their tags.
 
     Departures: the group is the author, since a corpus has no groups. VLAD reads the backbone's last layer
     after PCA, where the paper has several. The survey gives no weights for the walk: ours are the exponential
@@ -80,48 +79,46 @@ class VladWalk(HashtagMethod):
     )
 
     def fit(self, problem: HashtagProblem) -> None:
-        self._reader = Reader(problem, self.settings)
-        train = self._read(problem.train)
+        self._extract = FeatureExtractor(problem, self.settings)
+        train = self._features(problem.train)
         if not len(train.regions):
             raise DoesNotFitError("no training post has an image that can be read.")
-        sample = train.regions[shuffled(len(train.regions), self.seed)[:_SAMPLED_IMAGES]]
+        sample = train.regions[permutation(len(train.regions), self.seed)[:_SAMPLED_IMAGES]]
         self._vlad = Vlad(sample, self.settings.centres, self.seed)
-        self._looks, self._user = self._coded(train), train.user
+        self._codes, self._user = self._encode(train), train.user
         self._tags, self._fallback = problem.train_tags, fallback(problem)
 
     def score(self, queries: Posts) -> Floats:
-        looks, scores = self._coded(self._read(queries)), np.tile(self._fallback, (len(queries), 1))
-        for rows in gen_batches(len(queries), _IMAGES_A_PASS):
-            for own, closeness in zip(
-                scores[rows], self._closeness(looks[rows], queries.user[rows], slice(None)), strict=True
-            ):
+        codes, scores = self._encode(self._features(queries)), np.tile(self._fallback, (len(queries), 1))
+        for rows in gen_batches(len(queries), _BATCH_SIZE):
+            batch = self._closeness(codes[rows], queries.user[rows], slice(None))
+            for row, closeness in enumerate(batch, rows.start):
                 if closeness.any():
                     near = np.argsort(-closeness, kind="stable")[: self.settings.neighbours]
-                    own += self._walk(near, closeness[near]) @ self._tags[near]
+                    scores[row] += self._walk(near, closeness[near]) @ self._tags[near]
         return scores
 
     def _walk(self, near: Ints, closeness: Floats) -> Floats:
-        """Where it settles among the neighbours."""
+        """The stationary distribution of a random walk with restart among the neighbours."""
         start, damping = np.exp(_SHARPNESS * closeness), self.settings.damping
-        links = np.exp(_SHARPNESS * self._closeness(self._looks[near], self._user[near], near)) * (
-            1 - np.eye(len(near))
-        )
+        links = np.exp(_SHARPNESS * self._closeness(self._codes[near], self._user[near], near))
+        np.fill_diagonal(links, 0)
         step = divide(links, links.sum(axis=0), 0.0)
         return np.linalg.solve(np.eye(len(near)) - damping * step, (1 - damping) * start / start.sum())
 
-    def _closeness(self, looks: Floats, user: Ints, among: Ints | slice) -> Floats:
+    def _closeness(self, codes: Floats, user: Ints, among: Ints | slice) -> Floats:
         """Rounded, so that equal posts tie in every batch."""
         same_group = (user[:, None] == self._user[among]) & (user[:, None] >= 0)
-        alike = np.maximum(looks @ self._looks[among].T, 0)
+        alike = np.maximum(codes @ self._codes[among].T, 0)
         return np.asarray((self.settings.look * alike + (1 - self.settings.look) * same_group).round(8))
 
-    def _read(self, posts: Posts) -> Read:
-        with computing(self.settings, self.seed):
-            return self._reader(posts)
+    def _features(self, posts: Posts) -> PostFeatures:
+        with torch_context(self.settings, self.seed):
+            return self._extract(posts)
 
-    def _coded(self, posts: Read) -> Floats:
+    def _encode(self, posts: PostFeatures) -> Floats:
         """Zeros for a post without an image."""
         if not len(posts.regions):
-            return np.zeros((len(posts), self._looks.shape[1]))
-        codes = [self._vlad(posts.regions[rows]) for rows in gen_batches(len(posts.regions), _IMAGES_A_PASS)]
+            return np.zeros((len(posts), self._codes.shape[1]))
+        codes = [self._vlad(posts.regions[rows]) for rows in gen_batches(len(posts.regions), _BATCH_SIZE)]
         return np.concatenate([*codes, np.zeros_like(codes[0][:1])])[posts.image]

@@ -4,19 +4,19 @@ import numpy as np
 from pydantic import Field
 from sklearn.preprocessing import normalize
 
-from socialbench.arrays import Floats, Sparse, Texts
+from socialbench.core.arrays import Floats, Sparse, Texts
+from socialbench.core.settings import Search
 from socialbench.problems.interests import InterestProblem
-from socialbench.settings import Search
 from socialbench.text.tokens import tokenise
 
-from ..parts.citations import BERT_LDA
-from ..parts.clusters import ClusterMethod, ClusterSettings
-from ..parts.encoders.contexts import in_context
 from ..parts.encoders.defaults import SENTENCES
 from ..parts.encoders.frozen import TextEncoder
-from ..parts.neural.devices import computing
-from ..parts.post_encoder import PostEncoderSettings
+from ..parts.encoders.settings import PostEncoderSettings
+from ..parts.neural.devices import torch_context
 from ..parts.topic_model import TopicSettings, fit_topics
+from .parts.citations import BERT_LDA
+from .parts.clusters import ClusterMethod, ClusterSettings
+from .parts.contexts import in_context
 
 
 class BertLdaSettings(PostEncoderSettings, TopicSettings, ClusterSettings):
@@ -27,7 +27,7 @@ class BertLdaSettings(PostEncoderSettings, TopicSettings, ClusterSettings):
     dimensions: int | None = Field(default=None, ge=1)
     """Word vectors are reduced to this length by SVD. By default they keep the encoder's."""
     centre: bool = True
-    """Whether each post's description is centred on its own mean."""
+    """Whether each post's cosines with the topics are centred on their mean."""
 
 
 class BertLda(ClusterMethod):
@@ -43,19 +43,20 @@ class BertLda(ClusterMethod):
     settings: BertLdaSettings
     papers = (BERT_LDA,)
 
-    def learn(self, problem: InterestProblem) -> None:
+    def fit_features(self, problem: InterestProblem) -> None:
         texts, settings = problem.train.text, self.settings
         self._words = self._word_vectors(texts)
-        topics = fit_topics(self.vocabulary.counts(texts), settings.topics_for(problem), settings, self.seed)
+        counts, count = self.vocabulary.counts(texts), settings.topics or problem.clusters
+        topics = fit_topics(counts, count, settings, self.seed)
         self._topics = topic_vectors(topics, self._words, settings.top_words)
 
-    def describe(self, texts: Texts) -> Floats:
-        found = similarities(self.vocabulary.counts(texts), self._words, self._topics)
-        return found - found.mean(axis=1, keepdims=True) if self.settings.centre else found
+    def transform(self, texts: Texts) -> Floats:
+        cosines = similarities(self.vocabulary.counts(texts), self._words, self._topics)
+        return cosines - cosines.mean(axis=1, keepdims=True) if self.settings.centre else cosines
 
     def _word_vectors(self, texts: Texts) -> Floats:
-        encoder, words = self.settings.encoder_for(texts, SENTENCES), self.vocabulary.words
-        with computing(self.settings, self.seed):
+        encoder, words = self.settings.text_encoder_args(texts, SENTENCES), self.vocabulary.words
+        with torch_context(self.settings, self.seed):
             if self.settings.word_vectors == "alone":
                 vectors = TextEncoder(*encoder).encode(words).astype(float)
             else:

@@ -1,10 +1,11 @@
 import numpy as np
 
-from socialbench.arrays import Bools, Floats, Texts
+from socialbench.core.arrays import Bools, Floats, Texts
 from socialbench.problems.interests import InterestProblem
 
-from ..parts.clusters import ClusterMethod, ClusterSettings
-from ..parts.post_encoder import PostEncoderSettings, Sentences
+from ..parts.encoders.settings import PostEncoderSettings
+from ..parts.post_encoder import SentenceEncoder
+from .parts.clusters import ClusterMethod, ClusterSettings
 
 
 class EmbeddingSettings(PostEncoderSettings, ClusterSettings):
@@ -15,13 +16,13 @@ class EmbeddingKMeans(ClusterMethod):
     """K-means on each whole post's vector from a frozen sentence encoder, at unit length."""
 
     settings: EmbeddingSettings
-    counts_by_words = False
+    silhouette_on_words = False
 
-    def learn(self, problem: InterestProblem) -> None:
-        self._sentences = Sentences(self.settings, problem.train.text)
+    def fit_features(self, problem: InterestProblem) -> None:
+        self._sentences = SentenceEncoder(self.settings, problem.train.text)
 
-    def knows(self, texts: Texts) -> Bools:
+    def has_features(self, texts: Texts) -> Bools:
         return np.asarray(texts != "")
 
-    def describe(self, texts: Texts) -> Floats:
+    def transform(self, texts: Texts) -> Floats:
         return self._sentences(texts)

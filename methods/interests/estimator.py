@@ -6,14 +6,14 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline
 
-from socialbench.arrays import Floats, Ints, divide
+from socialbench.core.arrays import Floats, Ints, divide
 from socialbench.problems.interests import InterestMethod, InterestProblem
 from socialbench.problems.posts import Posts
 from socialbench.text.tokens import content_words
 
-from ..parts.clusters import telling_words, word_weights
 from ..parts.estimators import Adapter
 from ..parts.terms import Vocabulary
+from .parts.clusters import best_words, word_weights
 
 
 class Estimator(Adapter, InterestMethod):
@@ -34,30 +34,29 @@ class Estimator(Adapter, InterestMethod):
             self._fitted = estimator.fit(features)
         else:
             self._fitted = _by_nearest_post(estimator, features)
-        self._known: Ints | None = None
+        self._labels: Ints | None = None
         if hasattr(self._fitted, "predict") and not hasattr(self._fitted, "predict_proba"):
-            self._known = np.unique(self._fitted.predict(features))
+            self._labels = np.unique(self._fitted.predict(features))
         self._train_weights = self.score(problem.train)
 
     def score(self, queries: Posts) -> Floats:
         features, fitted = self._features(queries.text), self._fitted
-        if self._known is not None:
-            weights = np.asarray(fitted.predict(features))[:, None] == self._known
+        if self._labels is not None:
+            weights = np.asarray(fitted.predict(features))[:, None] == self._labels
         else:
-            weights = getattr(fitted, "predict_proba" if hasattr(fitted, "predict_proba") else "transform")(
-                features
-            )
+            weigh = fitted.predict_proba if hasattr(fitted, "predict_proba") else fitted.transform
+            weights = weigh(features)
         weights = np.maximum(np.asarray(weights, float), 0)
         return divide(weights, weights.sum(axis=1, keepdims=True), 1 / weights.shape[1])
 
     def top_words(self, count: int) -> list[list[str]]:
         cluster, clusters = self._train_weights.argmax(axis=1), self._train_weights.shape[1]
         weights = word_weights(self._vocabulary.counts(self._texts), cluster, clusters)
-        return telling_words(weights, self._vocabulary.words, count)
+        return best_words(weights, self._vocabulary.words, count)
 
 
 def _give_clusters(estimator: Any, problem: InterestProblem) -> None:
-    """The task's number takes the place of scikit-learn's default one."""
+    """Set the task's number of clusters, unless the user has changed scikit-learn's default."""
     declared = inspect.signature(type(estimator)).parameters
     for name in {"n_clusters", "n_components"} & declared.keys():
         is_count = name == "n_clusters" or "n_clusters" not in declared
@@ -66,7 +65,7 @@ def _give_clusters(estimator: Any, problem: InterestProblem) -> None:
 
 
 def _by_nearest_post(estimator: Any, features: Any) -> Any:
-    """For one that can't place a new post, such as DBSCAN. What it calls noise is one more cluster."""
+    """Lets a clusterer without `predict`, such as DBSCAN, place new posts. Its noise is one more cluster."""
     labels, nearest = estimator.fit_predict(features), KNeighborsClassifier(1)
     if not isinstance(estimator, Pipeline) or len(estimator) == 1:
         return nearest.fit(features, labels)

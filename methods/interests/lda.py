@@ -1,9 +1,9 @@
-from socialbench.arrays import Floats, Texts
+from socialbench.core.arrays import Floats, Texts
 from socialbench.problems.interests import InterestProblem
 
-from ..parts.citations import BERT_LDA
-from ..parts.clusters import ClusterMethod, ClusterSettings
 from ..parts.topic_model import TopicSettings, fit_topics, topic_mixes
+from .parts.citations import BERT_LDA
+from .parts.clusters import ClusterMethod, ClusterSettings
 
 
 class LdaSettings(TopicSettings, ClusterSettings):
@@ -22,9 +22,9 @@ class Lda(ClusterMethod):
     settings: LdaSettings
     papers = (BERT_LDA,)
 
-    def learn(self, problem: InterestProblem) -> None:
-        counts, topics = self.vocabulary.counts(problem.train.text), self.settings.topics_for(problem)
+    def fit_features(self, problem: InterestProblem) -> None:
+        counts, topics = self.vocabulary.counts(problem.train.text), self.settings.topics or problem.clusters
         self._topic_words = fit_topics(counts, topics, self.settings, self.seed)
 
-    def describe(self, texts: Texts) -> Floats:
+    def transform(self, texts: Texts) -> Floats:
         return topic_mixes(self.vocabulary.counts(texts), self._topic_words, self.settings.alpha)

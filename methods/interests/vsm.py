@@ -2,11 +2,11 @@ from typing import Any
 
 import numpy as np
 
-from socialbench.arrays import Floats, Ints, Texts
+from socialbench.core.arrays import Floats, Ints, Texts
 from socialbench.problems.interests import InterestProblem
 
-from ..parts.clusters import ClusterMethod
-from ..parts.word_clusters import lsa, spherical_kmeans, tfidf_weighting
+from .parts.clusters import ClusterMethod
+from .parts.word_clusters import lsa, spherical_kmeans, tfidf_transformer
 
 
 class VectorSpace(ClusterMethod):
@@ -16,18 +16,18 @@ class VectorSpace(ClusterMethod):
     clusters of the vectors' truncated SVD. A cluster's words are its centre's largest.
     """
 
-    def learn(self, problem: InterestProblem) -> None:
-        self._tfidf = tfidf_weighting(self.vocabulary.counts(problem.train.text))
+    def fit_features(self, problem: InterestProblem) -> None:
+        self._tfidf = tfidf_transformer(self.vocabulary.counts(problem.train.text))
 
-    def describe(self, texts: Texts) -> Any:
+    def transform(self, texts: Texts) -> Any:
         return self._tfidf.transform(self.vocabulary.counts(texts))
 
-    def cluster(self, described: Any) -> None:
-        latent = lsa(described, self.clusters, self.seed)
-        self._centres, _ = spherical_kmeans(described, latent, self.clusters, self.settings.starts, self.seed)
+    def fit_centres(self, features: Any) -> None:
+        latent = lsa(features, self.clusters, self.seed)
+        self._centres, _ = spherical_kmeans(features, latent, self.clusters, self.settings.starts, self.seed)
 
-    def nearest(self, described: Any) -> Ints:
-        return np.asarray((described @ self._centres.T).argmax(axis=1))
+    def predict(self, features: Any) -> Ints:
+        return np.asarray((features @ self._centres.T).argmax(axis=1))
 
     def word_weights(self) -> Floats:
         return self._centres

@@ -1,1 +1,1 @@
-"""What several methods share."""
+"""What the methods of two or more families share."""

@@ -14,19 +14,20 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
-from socialbench.arrays import Floats, Texts
-from socialbench.digests import digest_class, digest_json
+from socialbench.cache.code_digests import digest_class
+from socialbench.cache.digests import digest_json
+from socialbench.core.arrays import Floats, Texts
+from socialbench.core.settings import Settings
 from socialbench.errors import DoesNotFitError, InputError, unknown_name
-from socialbench.settings import Settings
 
-from .post_vectors import tfidf
+from .tfidf import tfidf_vectoriser
 
 _DENSE_WIDTH = 200
 _LONGEST_SHOWN = 60
 
 
 class Parameters(Settings):
-    """Those of an estimator that differ from its defaults."""
+    """An estimator's parameters that differ from its defaults."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -38,8 +39,8 @@ class Adapter:
 
     @classmethod
     def around(cls, estimator: Any, settings: Mapping[str, object]) -> tuple[str, type, Settings, str]:
-        """Its name, a method that runs copies of it, its parameters, and the digest of its own code."""
-        steps = [own for _, own in estimator.steps] if isinstance(estimator, Pipeline) else [estimator]
+        """Wrap an estimator: its name, a method class, its parameters, and the digest of any custom code."""
+        steps = [step for _, step in estimator.steps] if isinstance(estimator, Pipeline) else [estimator]
         name = "+".join(type(step).__name__ for step in steps if hasattr(step, "fit"))
         if not isinstance(estimator, BaseEstimator):
             raise InputError(f"{name} must inherit from scikit-learn's BaseEstimator.")
@@ -49,25 +50,30 @@ class Adapter:
         for option in settings.keys() - estimator.get_params().keys():
             raise unknown_name(f"{name} setting", option, estimator.get_params())
         prototype = clone(estimator).set_params(**settings)
-        own = [type(part) for part in _parts(prototype) if not type(part).__module__.startswith("sklearn")]
+        custom = [type(part) for part in _parts(prototype) if not type(part).__module__.startswith("sklearn")]
         method = type(name, (cls,), {"prototype": prototype})
-        return name, method, Parameters(**dict(_changed(prototype))), digest_json([*map(digest_class, own)])
+        return (
+            name,
+            method,
+            Parameters(**dict(_changed(prototype))),
+            digest_json([*map(digest_class, custom)]),
+        )
 
     def fresh(self, classes: Sequence[str] = ()) -> Any:
         """An unfitted copy, which takes the run's seed wherever it has none of its own.
 
-        It is fitted on the numbers of `classes`, since some libraries take nothing else, so parameters that
-        name a class are put in those.
+        It is fitted on class numbers, since some libraries take nothing else, so class names in its
+        parameters are replaced by their positions in `classes`.
         """
         estimator, number = clone(self.prototype), {name: place for place, name in enumerate(classes)}
         changes: dict[str, object] = {}
-        for name, own in estimator.get_params().items():
-            if name.endswith("random_state") and own is None:
+        for name, value in estimator.get_params().items():
+            if name.endswith("random_state") and value is None:
                 changes[name] = self.seed
-            elif name.endswith("class_weight") and isinstance(own, dict):
-                changes[name] = {number.get(str(key).lower(), key): weight for key, weight in own.items()}
-            elif name.endswith("constant") and isinstance(own, str):
-                changes[name] = number.get(own.lower(), own)
+            elif name.endswith("class_weight") and isinstance(value, dict):
+                changes[name] = {number.get(str(key).lower(), key): weight for key, weight in value.items()}
+            elif name.endswith("constant") and isinstance(value, str):
+                changes[name] = number.get(value.lower(), value)
             elif name.endswith("decision_function_shape"):
                 changes[name] = "ovr"
         return estimator.set_params(**changes)
@@ -77,36 +83,35 @@ class Adapter:
         """Whether it has a vectoriser of its own. An imputer takes strings too, but in a table."""
         tags = [(get_tags(part).input_tags, type(part).__module__) for part in _parts(self.prototype)]
         return any(
-            own.string and not (own.two_d_array and module.startswith("sklearn")) for own, module in tags
+            tag.string and not (tag.two_d_array and module.startswith("sklearn")) for tag, module in tags
         )
 
     @property
     def gives_probabilities(self) -> bool:
-        """Margins are none, and class weights bend them."""
-        weights = [
-            value for name, value in self.prototype.get_params().items() if name.endswith("class_weight")
-        ]
-        return hasattr(self.prototype, "predict_proba") and not any(weights)
+        """Whether it has `predict_proba`, and no class weights that would bias it."""
+        params = self.prototype.get_params()
+        is_weighted = any(value for name, value in params.items() if name.endswith("class_weight"))
+        return hasattr(self.prototype, "predict_proba") and not is_weighted
 
     def text_features(self, texts: Texts, weighting: Any = None) -> Callable[[Texts], Any]:
-        """From texts to what the estimator takes, fitted on these."""
+        """A function from texts to the estimator's input, fitted on `texts`."""
         if self.reads_text:
             return list
-        weighting = weighting or tfidf(texts)
+        weighting = weighting or tfidf_vectoriser(texts)
         adapt = self.number_features(weighting.transform(texts))
         return lambda others: adapt(weighting.transform(others))
 
     def number_features(self, train: Any) -> Callable[[Any], Any]:
-        """From a sparse matrix to what the estimator takes."""
+        """A function from a sparse matrix to the estimator's input, fitted on `train`."""
         if self.reads_text:
             raise DoesNotFitError(
                 f"{type(self).__name__} reads text, and here there are only numbers for it."
             )
         if get_tags(self.prototype).input_tags.sparse:
             # Several estimators refuse 64-bit indices, which this constructor narrows.
-            return lambda own: csr_matrix((own.data, own.indices, own.indptr), own.shape, float)
+            return lambda rows: csr_matrix((rows.data, rows.indices, rows.indptr), rows.shape, float)
         if train.shape[1] <= _DENSE_WIDTH:
-            return lambda own: own.toarray()
+            return lambda rows: rows.toarray()
         transform: Callable[[Any], Any] = (
             TruncatedSVD(_DENSE_WIDTH, random_state=self.seed).fit(train).transform
         )
@@ -128,26 +133,26 @@ def class_scores(fitted: Any, features: Any, classes: int) -> Floats:
 
 
 def _parts(estimator: Any) -> list[Any]:
-    return [own for own in (estimator, *estimator.get_params().values()) if isinstance(own, BaseEstimator)]
+    return [part for part in (estimator, *estimator.get_params().values()) if isinstance(part, BaseEstimator)]
 
 
 def _changed(estimator: Any) -> Iterator[tuple[str, object]]:
-    every = estimator.get_params()
-    for name, value in every.items():
-        path, _, own = name.rpartition("__")
-        declared = inspect.signature(type(every.get(path, estimator))).parameters
+    params = estimator.get_params()
+    for name, value in params.items():
+        path, _, key = name.rpartition("__")
+        declared = inspect.signature(type(params.get(path, estimator))).parameters
         if isinstance(value, BaseEstimator):
             # A pipeline's steps are in its name.
             if path or not isinstance(estimator, Pipeline):
                 yield name, type(value).__name__
-        elif own not in ("steps", "transformer_list", "estimators") and (
-            own not in declared or _shown(value) != _shown(declared[own].default)
+        elif key not in ("steps", "transformer_list", "estimators") and (
+            key not in declared or _describe(value) != _describe(declared[key].default)
         ):
-            yield name, _shown(value)
+            yield name, _describe(value)
 
 
-def _shown(value: object) -> object:
-    """Short, and the same in every process. A long value, such as a vocabulary, is known by its digest."""
+def _describe(value: object) -> object:
+    """A short form of a value, the same in every process. A long one, such as a vocabulary, is digested."""
     if value is None or isinstance(value, bool | int) or (isinstance(value, float) and np.isfinite(value)):
         return value
     if inspect.isfunction(value):

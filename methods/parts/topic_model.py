@@ -8,21 +8,20 @@ import numpy as np
 from pydantic import Field
 from scipy.sparse import csr_array, csr_matrix
 
-from socialbench.arrays import Floats, Sparse
-from socialbench.extras import needs_extra
-from socialbench.problems.interests import InterestProblem
-from socialbench.progress import track
-from socialbench.settings import Search, Settings
+from socialbench.core.arrays import Floats, Sparse
+from socialbench.core.progress import track
+from socialbench.core.settings import Search, Settings
+from socialbench.registry.extras import needs_extra
 
 _SWEEPS_A_STEP = 20
 _TRIAL_SWEEPS = 60
-_MIXING_STEPS = 30
-_POSTS_A_PASS = 2048
+_EM_STEPS = 30
+_BATCH_SIZE = 2048
 
 
 class TopicSettings(Settings):
     topics: Annotated[int | None, Search(10, 200, log=True)] = Field(default=None, ge=2, le=10_000)
-    """By default, as many as there are clusters."""
+    """The number of topics. By default, as many as there are clusters."""
     alpha: Annotated[float, Search(0.01, 3, log=True)] = Field(default=0.1, ge=1e-6)
     """The prior weight of each topic in a post."""
     beta: Annotated[float, Search(0.001, 1, log=True)] = Field(default=0.01, ge=1e-6)
@@ -33,9 +32,6 @@ class TopicSettings(Settings):
     """The sampler starts this many times, for 60 sweeps, and goes on with the likeliest."""
     sampler: Annotated[Literal["tomotopy", "lda"], needs_extra("lda", "sampler=lda")] = "tomotopy"
     """The library that samples. lda is slower, and needs the extra of that name."""
-
-    def topics_for(self, problem: InterestProblem) -> int:
-        return self.topics or problem.clusters
 
 
 class _Chain(NamedTuple):
@@ -57,13 +53,13 @@ def fit_topics(counts: Sparse, topics: int, settings: TopicSettings, seed: int) 
 
 
 def topic_mixes(counts: Sparse, topic_words: Floats, alpha: float) -> Floats:
-    """Posts by topics, by expectation maximisation with the topics fixed. An empty post has them equally.
+    """Posts by topics, by expectation maximisation with the topics fixed. An empty post's mix is uniform.
 
     The samplers' own inference is random, so a post's mix would depend on the posts before it.
     """
-    starts = range(0, max(counts.shape[0], 1), _POSTS_A_PASS)
+    starts = range(0, max(counts.shape[0], 1), _BATCH_SIZE)
     return np.concatenate(
-        [_mixes(csr_array(counts[start : start + _POSTS_A_PASS]), topic_words, alpha) for start in starts]
+        [_mixes(csr_array(counts[start : start + _BATCH_SIZE]), topic_words, alpha) for start in starts]
     )
 
 
@@ -72,7 +68,7 @@ def _mixes(counts: Sparse, topic_words: Floats, alpha: float) -> Floats:
     likelihoods = topic_words.T[counts.indices]
     by_post = csr_array((counts.data, np.arange(len(post)), counts.indptr), (counts.shape[0], len(post)))
     mixes = np.ones((counts.shape[0], len(topic_words)))
-    for _ in range(_MIXING_STEPS):
+    for _ in range(_EM_STEPS):
         shares = mixes[post] * likelihoods
         mixes = alpha + by_post @ (shares / shares.sum(axis=1, keepdims=True))
     return np.asarray(mixes / mixes.sum(axis=1, keepdims=True))
@@ -88,8 +84,9 @@ def _with_tomotopy(counts: Sparse, topics: int, settings: TopicSettings, seed: i
         model.add_doc(np.repeat(counts.indices[start:stop], counts.data[start:stop]).astype(str).tolist())
     for done in track(range(0, settings.sweeps, _SWEEPS_A_STEP), "Sampling topics"):
         model.train(min(_SWEEPS_A_STEP, settings.sweeps - done), workers=1)
-    found = np.array([model.get_topic_word_dist(topic) for topic in range(topics)], float)
-    return _Chain(found[:, np.argsort([int(word) for word in model.used_vocabs])], model.ll_per_word)
+    topic_words = np.array([model.get_topic_word_dist(topic) for topic in range(topics)], float)
+    order = np.argsort([int(word) for word in model.used_vocabs])
+    return _Chain(topic_words[:, order], model.ll_per_word)
 
 
 def _with_lda(counts: Sparse, topics: int, settings: TopicSettings, seed: int) -> _Chain:

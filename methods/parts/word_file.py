@@ -12,18 +12,18 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from socialbench.arrays import Floats
-from socialbench.digests import digest_json
+from socialbench.cache.digests import digest_json
+from socialbench.cache.pretrained import locate_file
+from socialbench.cache.representations import cached_vectors
+from socialbench.core.arrays import Floats
+from socialbench.core.notes import notes
 from socialbench.errors import InputError
-from socialbench.model_files import locate_file
-from socialbench.notes import notes
-from socialbench.representations import cached_vectors
 from socialbench.text.tokens import normalise
 
 log = logging.getLogger(__name__)
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_MOST_FEATURES = 100_000
+_MAX_FEATURES = 100_000
 
 
 def read_word_vectors(name: str, words: list[str]) -> Floats:
@@ -39,17 +39,17 @@ def read_word_vectors(name: str, words: list[str]) -> Floats:
 
 
 def _look_up(path: Path, words: list[str]) -> Floats:
-    wanted, found, is_binary = set(words), dict[str, Floats](), ".bin" in path.suffixes
+    wanted, vectors, is_binary = set(words), dict[str, Floats](), ".bin" in path.suffixes
     try:
         with _OPENERS.get(path.suffix, open)(path, "rb") as file:
             count, width = map(int, file.readline(100).removeprefix(BOM_UTF8).split())
-            if not 0 < width <= _MOST_FEATURES:
+            if not 0 < width <= _MAX_FEATURES:
                 raise ValueError(f"its vectors have {width} numbers")
             for spelling, numbers in (_binary_rows if is_binary else _text_rows)(file, count, width):
                 word = normalise(spelling.decode(errors="replace"))
                 # Of Apple and apple, the first in the file is the commoner.
-                if word in wanted and word not in found:
-                    found[word] = (
+                if word in wanted and word not in vectors:
+                    vectors[word] = (
                         np.frombuffer(numbers, "<f4") if is_binary else np.array(numbers.split(), np.float32)
                     ).reshape(width)
     except (ValueError, EOFError, OSError, zlib.error, lzma.LZMAError) as error:
@@ -57,9 +57,9 @@ def _look_up(path: Path, words: list[str]) -> Floats:
             f"{path} is not in word2vec's format ({str(error)[:100]}). It must be UTF-8, and start with "
             "a line that gives the number of words and their length. Name a binary file .bin."
         ) from None
-    log.info("%s has %s of the %s words.", path.name, f"{len(found):,}", f"{len(words):,}")
+    log.info("%s has %s of the %s words.", path.name, f"{len(vectors):,}", f"{len(words):,}")
     absent = np.zeros(width, np.float32)
-    return np.stack([found.get(word, absent) for word in words])
+    return np.stack([vectors.get(word, absent) for word in words])
 
 
 def _text_rows(file: BinaryIO, count: int, width: int) -> Iterator[tuple[bytes, bytes]]:

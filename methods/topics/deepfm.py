@@ -1,33 +1,30 @@
-from collections.abc import Callable
-
 from torch import Tensor, nn
 
-from socialbench.papers import Paper
-from socialbench.problems.topics import TopicProblem
+from socialbench.core.papers import Paper
 
-from ..parts.clicks.content import Content
-from ..parts.clicks.fields import DeepSettings, Fields, deep, pairwise
-from ..parts.clicks.predictor import ClickPredictor, Shown
+from .parts.fields import DeepSettings, FieldPredictor, Fields, deep, pairwise
+from .parts.predictor import CandidateBatch
 
 
-class Network(nn.Module):
+class DeepFmModel(nn.Module):
     def __init__(self, fields: Fields, settings: DeepSettings) -> None:
         super().__init__()
         self.fields, self.deep = fields, deep(settings)
 
-    def forward(self, shown: Shown) -> Tensor:
-        vectors, linear = self.fields(shown)
+    def forward(self, batch: CandidateBatch) -> Tensor:
+        vectors, linear = self.fields(batch)
         logits: Tensor = linear + pairwise(vectors) + self.deep(vectors)
         return logits
 
 
-class DeepFm(ClickPredictor[Network]):
+class DeepFm(FieldPredictor):
     """A factorisation machine over pairs of fields, and an MLP that shares its vectors.
 
     Departure: a field has several features, such as a title's words, and its vector is their weighted sum.
     """
 
     settings: DeepSettings
+    model_type = DeepFmModel
     papers = (
         Paper(
             "DeepFM: A Factorization-Machine based Neural Network for CTR Prediction",
@@ -37,6 +34,3 @@ class DeepFm(ClickPredictor[Network]):
             doi="10.24963/ijcai.2017/239",
         ),
     )
-
-    def builder(self, content: Content) -> Callable[[TopicProblem], Network]:
-        return lambda problem: Network(Fields(content, problem, self.settings), self.settings)

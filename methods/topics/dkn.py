@@ -7,60 +7,59 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from socialbench.arrays import Ints, Ragged
-from socialbench.papers import Paper
+from socialbench.core.arrays import Ints, Ragged
+from socialbench.core.papers import Paper
+from socialbench.core.settings import Search
 from socialbench.problems.topics import TopicProblem
-from socialbench.settings import Search
 
-from ..parts.clicks.content import Content
-from ..parts.clicks.predictor import ClickPredictor, ClickSettings, Shown
-from ..parts.lists import columns_of, joined, ragged
+from ..parts.lists import ragged
 from ..parts.neural.groups import Groups, distinct
-from ..parts.neural.layers import classifier
+from ..parts.neural.layers import mlp
 from ..parts.neural.training import Dropout
 from ..parts.neural.word_table import Dimensions, WordTable, WordTableSettings
+from .parts.inputs import ClickInputs
+from .parts.lists import joined
+from .parts.predictor import CandidateBatch, ClickPredictor, ClickSettings
 
 _WINDOWS = (1, 2, 3)
 _MOST_POSITIONS = 96
-_JUDGE_WIDTH = 32
+_ATTENTION_WIDTH = 32
 
 
 class DknSettings(WordTableSettings, ClickSettings):
     dimensions: Dimensions = 64
     filters: Annotated[int, Search(16, 128, log=True)] = Field(default=32, ge=1, le=1024)
-    """For each window, of one, two and three words."""
+    """Convolution filters for each window, of one, two and three words."""
     hidden: Annotated[int, Search(32, 512, log=True)] = Field(default=128, ge=1, le=4096)
     """The width of the MLP."""
     dropout: Dropout = 0.1
 
 
-def aligned(content: Content) -> tuple[Ragged, Ragged]:
-    """The words of every item and then of every topic; and for each word, 0 or its topic's number plus 1."""
-    names = [content.names[topic].tolist() for topic in range(len(content.names))]
+def aligned_channels(inputs: ClickInputs) -> tuple[Ragged, Ragged]:
+    """The words of every item and then of every topic; and each word's topic number plus 1, or 0 for none."""
+    names = [inputs.names[topic].tolist() for topic in range(len(inputs.names))]
     texts = []
-    for item in range(len(content.titles)):
-        labels = [(word, topic + 1) for topic in content.item_topics[item].tolist() for word in names[topic]]
+    for item in range(len(inputs.titles)):
+        labels = [(word, topic + 1) for topic in inputs.item_topics[item].tolist() for word in names[topic]]
         topic_of = dict(labels)
-        texts.append([*((word, topic_of.get(word, 0)) for word in content.titles[item].tolist()), *labels])
+        texts.append([*((word, topic_of.get(word, 0)) for word in inputs.titles[item].tolist()), *labels])
     texts += [[(word, topic + 1) for word in name] for topic, name in enumerate(names)]
-    words, topics = (
-        ragged([[pair[side] for pair in text[:_MOST_POSITIONS]] for text in texts]) for side in (0, 1)
-    )
+    words, topics = (ragged([[pair[i] for pair in text[:_MOST_POSITIONS]] for text in texts]) for i in (0, 1))
     return words, topics
 
 
-class Reader(nn.Module):
+class Kcnn(nn.Module):
     """The knowledge-aware CNN. A filter is a sum of one product for each channel and place in its window, so
     each distinct word and topic is multiplied once."""
 
     def __init__(
-        self, content: Content, text: tuple[Ragged, Ragged], words: WordTable, settings: DknSettings
+        self, inputs: ClickInputs, text: tuple[Ragged, Ragged], words: WordTable, settings: DknSettings
     ) -> None:
         super().__init__()
         self.words, (self._words, self._topics) = words, text
-        self._neighbours = columns_of(content.knowledge.parents + content.knowledge.parents.T)
+        self._neighbours = Ragged.from_csr(inputs.knowledge.parents + inputs.knowledge.parents.T)
         size, self._filters = settings.dimensions, settings.filters
-        self.entities = nn.Parameter(0.3 * torch.randn(len(content.names), size))
+        self.entities = nn.Parameter(0.3 * torch.randn(len(inputs.names), size))
         self.entity_map, self.context_map = nn.Linear(size, size), nn.Linear(size, size)
         self.over_words = nn.Linear(size, sum(_WINDOWS) * self._filters, bias=False)
         self.over_topics = nn.Linear(2 * size, sum(_WINDOWS) * self._filters, bias=False)
@@ -75,10 +74,10 @@ class Reader(nn.Module):
         context = Groups(self._neighbours.take(known), device).mean(self.entities)
         channels = torch.cat([self.entity_map(entity), self.context_map(context)], dim=1).tanh()
         by_word = self.over_words(self.words(words))
-        # No topic sorts first, and adds nothing.
+        # The 0 of a word without a topic sorts first, and gets a row of zeros.
         by_topic = nn.functional.pad(self.over_topics(channels), (0, 0, len(topics) - len(known), 0))
         at = Groups(word_at, device)
-        products = at.each(by_word) + Groups(topic_at, device).each(by_topic)
+        products = at.gather(by_word) + Groups(topic_at, device).gather(by_topic)
         parts = iter(torch.split(products, self._filters, dim=1))
         # Texts lie end to end, so a window is cut where its own text ends.
         remaining = word_at.offsets[1:][word_at.owners] - np.arange(len(word_at.values))
@@ -87,35 +86,36 @@ class Reader(nn.Module):
             reduce(torch.add, (next(parts).roll(-place, 0) * inside[place] for place in range(window)))
             for window in _WINDOWS
         ]
-        found = (torch.cat(windows, dim=1) + self.bias).relu()
-        index = at.owners[:, None].expand_as(found)
-        return found.new_zeros(len(texts), found.shape[1]).scatter_reduce(0, index, found, "amax")
+        maps = (torch.cat(windows, dim=1) + self.bias).relu()
+        index = at.owners[:, None].expand_as(maps)
+        return maps.new_zeros(len(texts), maps.shape[1]).scatter_reduce(0, index, maps, "amax")
 
 
-class Network(nn.Module):
-    def __init__(self, content: Content, reader: Reader, settings: DknSettings) -> None:
+class DknModel(nn.Module):
+    def __init__(self, inputs: ClickInputs, kcnn: Kcnn, settings: DknSettings) -> None:
         super().__init__()
-        self._content, self.reader, width = content, reader, len(_WINDOWS) * settings.filters
-        self.query, self.key = nn.Linear(width, _JUDGE_WIDTH), nn.Linear(width, _JUDGE_WIDTH, bias=False)
-        self.judge = nn.Linear(_JUDGE_WIDTH, 1, bias=False)
-        self.click = classifier(2 * width, settings.hidden, 1, settings.dropout)
+        self._inputs, self.kcnn, width = inputs, kcnn, len(_WINDOWS) * settings.filters
+        self.query = nn.Linear(width, _ATTENTION_WIDTH)
+        self.key = nn.Linear(width, _ATTENTION_WIDTH, bias=False)
+        self.score = nn.Linear(_ATTENTION_WIDTH, 1, bias=False)
+        self.click = mlp(2 * width, settings.hidden, 1, settings.dropout)
 
-    def forward(self, shown: Shown) -> Tensor:
-        topics, (followed,) = distinct(self._content.followed.take(shown.user))
-        vectors = self.reader(np.append(shown.items, topics + len(self._content.titles)))
+    def forward(self, batch: CandidateBatch) -> Tensor:
+        topics, (followed,) = distinct(self._inputs.followed.take(batch.user))
+        vectors = self.kcnn(np.append(batch.items, topics + len(self._inputs.titles)))
         # All filters' maxima are positive, and what items share would drown what tells them apart.
         vectors = nn.functional.layer_norm(vectors, vectors.shape[1:])
-        past = Groups(joined(shown.history, followed, len(shown.items)), vectors.device)
-        item = shown.candidates(vectors)
-        pairs = self.query(item).index_select(0, past.owners) + past.each(self.key(vectors))
-        user = past.sum(vectors, past.softmax(self.judge(pairs.relu())[:, 0]))
+        past = Groups(joined(batch.history, followed, len(batch.items)), vectors.device)
+        item = batch.candidates(vectors)
+        pairs = self.query(item).index_select(0, past.owners) + past.gather(self.key(vectors))
+        user = past.sum(vectors, past.softmax(self.score(pairs.relu())[:, 0]))
         logits: Tensor = self.click(torch.cat([item, user], dim=1))[:, 0]
         return logits
 
 
-class Dkn(ClickPredictor[Network]):
+class Dkn(ClickPredictor[DknModel]):
     """The deep knowledge-aware network. A CNN reads three aligned channels: words, their entities, and the
-    means of those entities' neighbours. The candidate attends over the user's clicks, and an MLP judges the
+    means of those entities' neighbours. The candidate attends over the user's clicks, and an MLP scores the
     pair.
 
     Departures: the entities are the topics, their neighbours are their parents and children, and their
@@ -134,6 +134,6 @@ class Dkn(ClickPredictor[Network]):
         ),
     )
 
-    def builder(self, content: Content) -> Callable[[TopicProblem], Network]:
-        settings, text, words = self.settings, aligned(content), content.word_tables(self.settings)
-        return lambda problem: Network(content, Reader(content, text, words(problem), settings), settings)
+    def builder(self, inputs: ClickInputs) -> Callable[[TopicProblem], DknModel]:
+        settings, text, words = self.settings, aligned_channels(inputs), inputs.word_tables(self.settings)
+        return lambda problem: DknModel(inputs, Kcnn(inputs, text, words(problem), settings), settings)

@@ -5,11 +5,12 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 from sklearn.preprocessing import normalize
 
-from socialbench.arrays import Floats, Sparse, count_pairs
+from socialbench.core.arrays import Floats, Sparse
 from socialbench.problems.topics import Candidates, TopicMethod, TopicProblem
 
-from ..parts.clicks.calibration import platt_scaling
 from ..parts.estimators import Adapter, class_scores
+from ..parts.lists import one_hot
+from .parts.calibration import platt_scaling
 
 
 class Estimator(Adapter, TopicMethod):
@@ -40,16 +41,14 @@ class Estimator(Adapter, TopicMethod):
         return lambda queries: class_scores(estimator, features(self._inputs(queries)), 2)[:, 1]
 
     def _inputs(self, candidates: Candidates) -> Any:
-        size, items = len(candidates), self._items.shape[0]
+        items = self._items.shape[0]
         topics, clicked = (
             self._items[candidates.item],
             _unit(candidates.histories.counts(items) @ self._items),
         )
-        products = [topics * own for own in (self._followed[candidates.user], clicked[candidates.impression])]
-        sums = csr_array(np.column_stack([own.sum(axis=1) for own in products]))
-        return hstack(
-            [count_pairs(np.arange(size), candidates.item, (size, items)), topics, *products, sums], "csr"
-        )
+        products = [topics * self._followed[candidates.user], topics * clicked[candidates.impression]]
+        sums = csr_array(np.column_stack([product.sum(axis=1) for product in products]))
+        return hstack([one_hot(candidates.item, items), topics, *products, sums], "csr")
 
 
 def _unit(rows: Sparse) -> Sparse:

@@ -1,33 +1,29 @@
-from collections.abc import Callable
-
 import torch
 from torch import Tensor, nn
 
-from socialbench.papers import Paper
-from socialbench.problems.topics import TopicProblem
+from socialbench.core.papers import Paper
 
-from ..parts.clicks.content import Content
-from ..parts.clicks.fields import Fields, FieldSettings, weighted_sum
-from ..parts.clicks.predictor import ClickPredictor, Shown
+from .parts.fields import FieldPredictor, Fields, FieldSettings, weighted_sum
+from .parts.predictor import CandidateBatch
 
 
-class Machine(nn.Module):
-    def __init__(self, fields: Fields) -> None:
+class FmModel(nn.Module):
+    def __init__(self, fields: Fields, _settings: FieldSettings) -> None:
         super().__init__()
         self.fields, self.bias = fields, nn.Parameter(torch.zeros(()))
 
-    def forward(self, shown: Shown) -> Tensor:
-        vectors, linear = self.fields(shown)
+    def forward(self, batch: CandidateBatch) -> Tensor:
+        vectors, linear = self.fields(batch)
         # The square of the sum has every pair of features twice, and each feature with itself.
         with_itself = sum(
             weighted_sum(features.power(2), table[:, :-1].square().sum(dim=1, keepdim=True))[:, 0]
-            for features, table in zip(self.fields.features(shown), self.fields.tables, strict=True)
+            for features, table in zip(self.fields.features(batch), self.fields.tables, strict=True)
         )
         logits: Tensor = self.bias + linear + (vectors.sum(dim=1).square().sum(dim=1) - with_itself) / 2
         return logits
 
 
-class FactorisationMachine(ClickPredictor[Machine]):
+class FactorisationMachine(FieldPredictor):
     """LibFM's model: a weight for each feature, and a dot product for each pair of features. The features are
     the TF-IDF and the topics of the candidate and of the history, and the followed topics.
 
@@ -35,6 +31,7 @@ class FactorisationMachine(ClickPredictor[Machine]):
     """
 
     settings: FieldSettings
+    model_type = FmModel
     papers = (
         Paper(
             "Factorization Machines with libFM",
@@ -44,6 +41,3 @@ class FactorisationMachine(ClickPredictor[Machine]):
             doi="10.1145/2168752.2168771",
         ),
     )
-
-    def builder(self, content: Content) -> Callable[[TopicProblem], Machine]:
-        return lambda problem: Machine(Fields(content, problem, self.settings))

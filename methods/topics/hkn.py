@@ -7,20 +7,22 @@ from pydantic import Field, model_validator
 from scipy.sparse import csr_array, eye_array, vstack
 from torch import Tensor, nn
 
-from socialbench.arrays import Ints, Ragged, Sparse
+from socialbench.core.arrays import Ints, Ragged, Sparse
+from socialbench.core.papers import Paper
+from socialbench.core.settings import Search
 from socialbench.errors import DoesNotFitError
-from socialbench.papers import Paper
 from socialbench.problems.topics import Candidates, Reasons, TopicProblem
-from socialbench.settings import Search
 
-from ..parts.clicks.content import Content
-from ..parts.clicks.hierarchy import Hierarchy, Pool, Pooled
-from ..parts.clicks.predictor import ClickPredictor, ClickSettings, Shown, passes
-from ..parts.lists import chained, heaviest, joined, ragged
-from ..parts.neural.devices import computing
+from ..parts.kernels.top_k import top_k
+from ..parts.lists import ragged
+from ..parts.neural.devices import torch_context
 from ..parts.neural.groups import Groups, distinct
 from ..parts.neural.training import Dropout
 from ..parts.neural.word_table import WordTable, WordTableSettings
+from .parts.hierarchy import AttentionPool, Hierarchy, Pooled
+from .parts.inputs import ClickInputs
+from .parts.lists import concatenate, joined
+from .parts.predictor import CandidateBatch, ClickPredictor, ClickSettings, batches
 
 _REASONS = 3
 # Followed topics are few among the clicks, and equation 9 can favour one by no more than e².
@@ -52,7 +54,7 @@ class HknSettings(WordTableSettings, ClickSettings):
         return self
 
 
-class Match(nn.Module):
+class CandidateAttention(nn.Module):
     """The attention of equations 8 and 9: softmax(tanh(w c·h / √width + b)), where c is the candidate."""
 
     def __init__(self) -> None:
@@ -66,7 +68,7 @@ class Match(nn.Module):
         return Pooled(groups.sum(table, weights), weights)
 
 
-class Known(NamedTuple):
+class KnowledgeOutput(NamedTuple):
     """The knowledge side of a batch."""
 
     topics: Ints
@@ -80,16 +82,16 @@ class Known(NamedTuple):
     candidates: Tensor
 
 
-class Network(nn.Module):
-    def __init__(self, content: Content, words: WordTable, settings: HknSettings) -> None:
+class HknModel(nn.Module):
+    def __init__(self, inputs: ClickInputs, words: WordTable, settings: HknSettings) -> None:
         super().__init__()
-        self._content, self.words, width = content, words, words.width
-        self.over_title, self.over_titles = Pool(width), Match()
+        self._inputs, self.words, width = inputs, words, words.width
+        self.over_title, self.over_titles = AttentionPool(width), CandidateAttention()
         self.has_knowledge = settings.knowledge
         if settings.knowledge:
-            self.hierarchy = Hierarchy(content, words, settings.states, settings.paths * settings.hierarchy)
+            self.hierarchy = Hierarchy(inputs, words, settings.states, settings.paths * settings.hierarchy)
             size = self.hierarchy.width
-            self.over_topics, self.over_sources = Pool(size), Match()
+            self.over_topics, self.over_sources = AttentionPool(size), CandidateAttention()
             self.mark = nn.Linear(size, size) if settings.mark_followed else None
             width += size
         self.click = nn.Sequential(
@@ -99,58 +101,58 @@ class Network(nn.Module):
             nn.Linear(settings.hidden, 1),
         )
 
-    def forward(self, shown: Shown) -> Tensor:
-        title, clicked = self.titles(shown)
+    def forward(self, batch: CandidateBatch) -> Tensor:
+        title, clicked = self.titles(batch)
         parts = [title, clicked.vectors]
         if self.has_knowledge:
-            known = self.knowledge(shown)
-            parts += [known.candidates, known.by_source.vectors]
+            output = self.knowledge(batch)
+            parts += [output.candidates, output.by_source.vectors]
         logits: Tensor = self.click(torch.cat(parts, dim=1))[:, 0]
         return logits
 
-    def titles(self, shown: Shown) -> tuple[Tensor, Pooled]:
+    def titles(self, batch: CandidateBatch) -> tuple[Tensor, Pooled]:
         """Equations 5 and 8: each candidate's title, and its attention over the clicked titles."""
-        words, (titles,) = distinct(self._content.titles.take(shown.items))
+        words, (titles,) = distinct(self._inputs.titles.take(batch.items))
         items = self.over_title(titles, self.words(words)).vectors
-        candidates = shown.candidates(items)
-        return candidates, self.over_titles(shown.history, candidates, items)
+        candidates = batch.candidates(items)
+        return candidates, self.over_titles(batch.history, candidates, items)
 
-    def knowledge(self, shown: Shown) -> Known:
+    def knowledge(self, batch: CandidateBatch) -> KnowledgeOutput:
         """Equations 6 and 9."""
-        content = self._content
+        inputs = self._inputs
         topics, (item_topics, followed) = distinct(
-            content.item_topics.take(shown.items), content.followed.take(shown.user)
+            inputs.item_topics.take(batch.items), inputs.followed.take(batch.user)
         )
         by_path = self.hierarchy(topics)
         by_topic = self.over_topics(item_topics, by_path.vectors)
         marked = _FOLLOWED_GAIN * self.mark(by_path.vectors) if self.mark else by_path.vectors
-        sources, candidates = (
-            joined(shown.history, followed, len(shown.items)),
-            shown.candidates(by_topic.vectors),
-        )
+        sources = joined(batch.history, followed, len(batch.items))
+        candidates = batch.candidates(by_topic.vectors)
         by_source = self.over_sources(sources, candidates, torch.cat([by_topic.vectors, marked]))
-        return Known(topics, by_path, item_topics, by_topic, sources, by_source, candidates)
+        return KnowledgeOutput(topics, by_path, item_topics, by_topic, sources, by_source, candidates)
 
-    def reasons(self, shown: Shown) -> Reasons:
+    def reasons(self, batch: CandidateBatch) -> Reasons:
         """A click's weight is its attention by title, averaged with that by knowledge."""
-        items = len(shown.items)
-        clicks = _matrix(shown.history, self.titles(shown)[1], items)
-        item_path = user_path = ragged([()] * len(shown.item))
+        items = len(batch.items)
+        clicks = _matrix(batch.history, self.titles(batch)[1], items)
+        item_path = user_path = ragged([()] * len(batch.item))
         if self.has_knowledge:
-            known = self.knowledge(shown)
-            of_items = _matrix(known.item_topics, known.by_topic, len(known.topics))
-            sources = _matrix(known.sources, known.by_source, items + len(known.topics))
+            output = self.knowledge(batch)
+            of_items = _matrix(output.item_topics, output.by_topic, len(output.topics))
+            sources = _matrix(output.sources, output.by_source, items + len(output.topics))
             clicks = csr_array((clicks + sources[:, :items]) / 2)
-            paths = _matrix(self.hierarchy.paths.take(known.topics), known.by_path, len(self.hierarchy.steps))
-            of_users = sources @ vstack([of_items, eye_array(len(known.topics))])
-            item_path, user_path = (self._best_path(own, paths) for own in (of_items[shown.item], of_users))
-        top, weights = heaviest(clicks, _REASONS)
-        return Reasons(Ragged(shown.items[top.values], top.offsets), weights, item_path, user_path)
+            topic_paths = self.hierarchy.paths.take(output.topics)
+            paths = _matrix(topic_paths, output.by_path, len(self.hierarchy.steps))
+            of_users = (sources @ vstack([of_items, eye_array(len(output.topics))])).sorted_indices()
+            item_path, user_path = (self._best_path(rows, paths) for rows in (of_items[batch.item], of_users))
+        top, weights = top_k(clicks, _REASONS)
+        top_items = Ragged(batch.items[top.values], top.offsets)
+        return Reasons(top_items, weights.astype(clicks.dtype), item_path, user_path)
 
     def _best_path(self, topics: Sparse, paths: Sparse) -> Ragged:
-        """For each row, the heaviest path to its heaviest topic."""
-        topic = heaviest(topics, 1)[0]
-        steps = self.hierarchy.steps.take(heaviest(paths, 1)[0].values[topic.values])
+        """For each row, the most attended path to the most attended topic."""
+        topic = top_k(topics, 1)[0]
+        steps = self.hierarchy.steps.take(top_k(paths, 1)[0].values[topic.values])
         return Ragged(steps.values, steps.offsets[topic.offsets])
 
 
@@ -159,10 +161,10 @@ def _matrix(lists: Ragged, pooled: Pooled, width: int) -> Sparse:
     return csr_array((pooled.weights.cpu().numpy(), (lists.owners, lists.values)), (len(lists), width))
 
 
-class Hkn(ClickPredictor[Network]):
+class Hkn(ClickPredictor[HknModel]):
     """The hierarchical knowledge network. A BiGRU reads each topic along its paths from the root. An item is
     its title and its topics, each pooled by attention. The candidate attends over the user's clicked titles,
-    and over their clicked and followed topics, and an MLP judges the pair. Predictions say what weighed most.
+    and over their clicked and followed topics, and an MLP scores the pair. Predictions say what weighed most.
 
     Departures: the source has lost equations 1 to 4 and 6, so all pooling has the form of its equation 5. The
     W of equations 8 and 9 is one number, over the root of the width. Paths are pooled too, since a topic may
@@ -190,18 +192,18 @@ class Hkn(ClickPredictor[Network]):
         ),
     )
 
-    def builder(self, content: Content) -> Callable[[TopicProblem], Network]:
-        if not self.settings.knowledge and not len(content.titles.values):
+    def builder(self, inputs: ClickInputs) -> Callable[[TopicProblem], HknModel]:
+        if not self.settings.knowledge and not len(inputs.titles.values):
             raise DoesNotFitError("knowledge=false reads titles alone, and no item has one.")
-        words = content.word_tables(self.settings)
-        return lambda problem: Network(content, words(problem), self.settings)
+        words = inputs.word_tables(self.settings)
+        return lambda problem: HknModel(inputs, words(problem), self.settings)
 
     def explain(self, queries: Candidates) -> Reasons:
-        with computing(self.settings, self.seed), torch.no_grad():
-            parts = [self.model.reasons(shown) for shown in passes(queries)]
+        with torch_context(self.settings, self.seed), torch.no_grad():
+            parts = [self.model.reasons(batch) for batch in batches(queries)]
         return Reasons(
-            chained([part.clicks for part in parts]),
+            concatenate([part.clicks for part in parts]),
             np.concatenate([part.click_weights for part in parts]),
-            chained([part.item_path for part in parts]),
-            chained([part.user_path for part in parts]),
+            concatenate([part.item_path for part in parts]),
+            concatenate([part.user_path for part in parts]),
         )

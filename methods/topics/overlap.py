@@ -3,11 +3,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 from sklearn.utils import gen_batches
 
-from socialbench.arrays import Floats, Sparse
+from socialbench.core.arrays import Floats, Sparse
+from socialbench.core.settings import Settings
 from socialbench.problems.topics import Candidates, TopicMethod, TopicProblem
-from socialbench.settings import Settings
 
-_CANDIDATES_A_PASS = 100_000
+_BATCH_SIZE = 100_000
 
 
 class OverlapSettings(Settings):
@@ -26,9 +26,8 @@ class Overlap(TopicMethod):
         knowledge = problem.knowledge
 
         def vectors(topics: Sparse) -> Sparse:
-            unit: Sparse = normalize(
-                (topics @ knowledge.lineage).sign() if self.settings.ancestors else topics
-            )
+            topics = (topics @ knowledge.lineage).sign() if self.settings.ancestors else topics
+            unit: Sparse = normalize(topics)
             return unit
 
         self._items, self._followed = vectors(knowledge.item_topics), vectors(knowledge.followed)
@@ -45,4 +44,4 @@ class Overlap(TopicMethod):
             profiles = self._followed[candidates.user[rows]], clicked[candidates.impression[rows]]
             return np.column_stack([item.multiply(profile).sum(axis=1) for profile in profiles])
 
-        return np.concatenate([cosines(rows) for rows in gen_batches(len(candidates), _CANDIDATES_A_PASS)])
+        return np.concatenate([cosines(rows) for rows in gen_batches(len(candidates), _BATCH_SIZE)])

@@ -3,11 +3,11 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from socialbench.arrays import Floats
+from socialbench.core.arrays import Floats
+from socialbench.core.settings import Search, Settings
 from socialbench.problems.topics import Candidates, TopicMethod, TopicProblem
-from socialbench.settings import Search, Settings
 
-from ..parts.clicks.calibration import platt_scaling
+from .parts.calibration import platt_scaling
 
 
 class PopularSettings(Settings):
@@ -27,9 +27,9 @@ class Popular(TopicMethod):
         items, smoothing = len(problem.knowledge.titles), self.settings.smoothing
         item, clicked, overall = problem.train.item, problem.clicked, problem.clicked.mean()
         clicks = np.bincount(item, clicked, items) + smoothing * overall
-        shown = np.bincount(item, minlength=items)
-        left_out = (clicks[item] - clicked) / (shown[item] - 1 + smoothing)
-        self._rates = platt_scaling(left_out, clicked, overall)(clicks / (shown + smoothing))
+        views = np.bincount(item, minlength=items)
+        left_out = (clicks[item] - clicked) / (views[item] - 1 + smoothing)
+        self._rates = platt_scaling(left_out, clicked, overall)(clicks / (views + smoothing))
 
     def score(self, queries: Candidates) -> Floats:
         return self._rates[queries.item]

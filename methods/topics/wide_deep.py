@@ -1,19 +1,14 @@
-from collections.abc import Callable
-
 import numpy as np
 import torch
 from scipy.sparse import csr_array, hstack
 from torch import Tensor, nn
 
-from socialbench.arrays import Ragged, Sparse
-from socialbench.papers import Paper
-from socialbench.problems.topics import TopicProblem
+from socialbench.core.arrays import Ragged, Sparse
+from socialbench.core.papers import Paper
 
-from ..parts.clicks.content import Content
-from ..parts.clicks.fields import DeepSettings, Fields, deep, weighted_sum
-from ..parts.clicks.predictor import ClickPredictor, Shown
-from ..parts.lists import columns_of
 from ..parts.neural.training import Dropout, Penalty
+from .parts.fields import DeepSettings, FieldPredictor, Fields, deep, weighted_sum
+from .parts.predictor import CandidateBatch
 
 _MOST_CROSSES = 1_000_003  # A prime, so that no number of topics folds whole rows onto each other.
 
@@ -23,15 +18,15 @@ class WideSettings(DeepSettings):
     dropout: Dropout = 0.3
 
 
-class Network(nn.Module):
+class WideDeepModel(nn.Module):
     def __init__(self, fields: Fields, settings: DeepSettings) -> None:
         super().__init__()
         self.fields, self.deep = fields, deep(settings)
         self.crosses = nn.Parameter(torch.zeros(min(2 * fields.topics.shape[1] ** 2 + 1, _MOST_CROSSES), 1))
 
-    def forward(self, shown: Shown) -> Tensor:
-        vectors, linear = self.fields(shown)
-        _, topics, _, clicked, followed = self.fields.features(shown)
+    def forward(self, batch: CandidateBatch) -> Tensor:
+        vectors, linear = self.fields(batch)
+        _, topics, _, clicked, followed = self.fields.features(batch)
         crossed = cross(topics, csr_array(hstack([clicked, followed])), len(self.crosses))
         logits: Tensor = linear + weighted_sum(crossed, self.crosses)[:, 0] + self.deep(vectors)
         return logits
@@ -39,14 +34,14 @@ class Network(nn.Module):
 
 def cross(first: Sparse, second: Sparse, width: int) -> Sparse:
     """Each row's products of a feature of `first` and one of `second`, folded into `width` columns."""
-    left, right = columns_of(first), columns_of(second)
+    left, right = Ragged.from_csr(first), Ragged.from_csr(second)
     partners = Ragged(np.arange(second.nnz), right.offsets).take(left.owners)
     columns = left.values[partners.owners] * second.shape[1] + right.values[partners.values]
     values = first.data[partners.owners] * second.data[partners.values]
     return csr_array((values, columns % width, partners.offsets[left.offsets]), (len(left), width))
 
 
-class WideAndDeep(ClickPredictor[Network]):
+class WideAndDeep(FieldPredictor):
     """A linear model and an MLP on feature vectors, trained together. The linear one also has the products of
     each of the candidate's topics with each that the user has clicked or follows.
 
@@ -54,6 +49,7 @@ class WideAndDeep(ClickPredictor[Network]):
     """
 
     settings: WideSettings
+    model_type = WideDeepModel
     papers = (
         Paper(
             "Wide & Deep Learning for Recommender Systems",
@@ -80,6 +76,3 @@ class WideAndDeep(ClickPredictor[Network]):
             doi="10.1145/2988450.2988454",
         ),
     )
-
-    def builder(self, content: Content) -> Callable[[TopicProblem], Network]:
-        return lambda problem: Network(Fields(content, problem, self.settings), self.settings)

@@ -7,7 +7,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from socialbench import started as started
+from socialbench.core import started as started
 
 if TYPE_CHECKING:
     from socialbench.api import *  # noqa: F403

@@ -1,1 +1,1 @@
-"""Frozen pretrained encoders. Methods use `frozen` and `defaults`; the other modules serve those."""
+"""Frozen pretrained encoders. Methods use `frozen`, `settings` and `defaults`; the rest serve those."""

@@ -5,28 +5,28 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from .towers import ImageTower
+from .backends import ImageBackend
 
 LIBRARIES = ("timm",)
 
 
-def load_image(folder: Path, device: torch.device, dtype: torch.dtype) -> ImageTower:
+def load_image(folder: Path, device: torch.device, dtype: torch.dtype) -> ImageBackend:
     import timm
 
     model = timm.create_model(f"local-dir:{folder}", pretrained=True).eval().to(device, dtype)
     model = model.to(memory_format=torch.channels_last)
 
     def features(pixels: Tensor) -> Tensor:
-        found: Tensor = model.forward_features(pixels.contiguous(memory_format=torch.channels_last))
-        return found
+        grid: Tensor = model.forward_features(pixels.contiguous(memory_format=torch.channels_last))
+        return grid
 
     def regions(pixels: Tensor) -> Tensor:
-        found = features(pixels)
-        if found.ndim == 3:
-            return found[:, getattr(model, "num_prefix_tokens", 0) :]
-        return found.flatten(1, 2) if getattr(model, "output_fmt", "") == "NHWC" else found.flatten(2).mT
+        grid = features(pixels)
+        if grid.ndim == 3:
+            return grid[:, getattr(model, "num_prefix_tokens", 0) :]
+        return grid.flatten(1, 2) if getattr(model, "output_fmt", "") == "NHWC" else grid.flatten(2).mT
 
-    return ImageTower(
+    return ImageBackend(
         timm.data.create_transform(**timm.data.resolve_model_data_config(model)),
         lambda pixels: model.forward_head(features(pixels), pre_logits=True),
         regions,

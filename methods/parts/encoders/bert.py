@@ -5,13 +5,13 @@ from typing import Any
 
 import torch
 
-from .towers import TextTower, hub_tokens
+from .backends import TextBackend, hub_tokeniser
 
 LIBRARIES = ("transformers",)
 _LONGEST_TEXT = 512
 
 
-def load_text(folder: Path, device: torch.device, dtype: torch.dtype) -> TextTower:
+def load_text(folder: Path, device: torch.device, dtype: torch.dtype) -> TextBackend:
     from transformers import AutoTokenizer
 
     model = load_whole(folder).to(device, dtype)
@@ -22,14 +22,14 @@ def load_text(folder: Path, device: torch.device, dtype: torch.dtype) -> TextTow
     tokeniser = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
     longest = min(tokeniser.model_max_length, getattr(model.config, "max_position_embeddings", _LONGEST_TEXT))
     encoder = model.get_encoder() if model.config.is_encoder_decoder else model
-    return TextTower(
-        hub_tokens(tokeniser, min(longest, _LONGEST_TEXT)),
+    return TextBackend(
+        hub_tokeniser(tokeniser, min(longest, _LONGEST_TEXT)),
         lambda tokens: encoder(input_ids=tokens).last_hidden_state.float().mean(dim=1),
     )
 
 
 def load_whole(folder: Path) -> Any:
-    """Left alone, transformers would fill missing weights with random ones."""
+    """Load a model, and fail on missing weights, which transformers would fill with random ones."""
     from transformers import AutoModel, logging
 
     logging.set_verbosity_error()

@@ -7,9 +7,9 @@ from typing import Any
 
 import torch
 
-from socialbench.pretrained import CN_CLIP_CHECKPOINT
+from socialbench.cache.pretrained import CN_CLIP_CHECKPOINT
 
-from .towers import ImageTower, TextTower
+from .backends import ImageBackend, TextBackend
 
 LIBRARIES = ("cn-clip",)
 # cn_clip's own default of 52 would cut a Weibo post of 140 characters short.
@@ -24,18 +24,18 @@ _ARCHITECTURES = {
 }
 
 
-def load_text(folder: Path, device: torch.device, dtype: torch.dtype) -> TextTower:
+def load_text(folder: Path, device: torch.device, dtype: torch.dtype) -> TextBackend:
     from cn_clip.clip import tokenize
 
     def tokenise(texts: list[str]) -> list[list[int]]:
         return [list(filter(None, row)) for row in tokenize(texts, LONGEST_TEXT).tolist()]
 
-    return TextTower(tokenise, _load(folder, device, dtype)[0].encode_text)
+    return TextBackend(tokenise, _load(folder, device, dtype)[0].encode_text)
 
 
-def load_image(folder: Path, device: torch.device, dtype: torch.dtype) -> ImageTower:
+def load_image(folder: Path, device: torch.device, dtype: torch.dtype) -> ImageBackend:
     model, transform = _load(folder, device, dtype)
-    return ImageTower(transform, model.encode_image)
+    return ImageBackend(transform, model.encode_image)
 
 
 def _load(folder: Path, device: torch.device, dtype: torch.dtype) -> tuple[Any, Any]:

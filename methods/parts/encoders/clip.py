@@ -4,7 +4,7 @@ from pathlib import Path
 
 import torch
 
-from .towers import ImageTower, TextTower
+from .backends import ImageBackend, TextBackend
 
 LIBRARIES = ("open-clip-torch",)
 MARK = "open_clip_config.json"
@@ -12,7 +12,7 @@ MARK = "open_clip_config.json"
 _LONGEST_TEXT = 2000
 
 
-def load_text(folder: Path, device: torch.device, dtype: torch.dtype) -> TextTower:
+def load_text(folder: Path, device: torch.device, dtype: torch.dtype) -> TextBackend:
     import open_clip
 
     from .clip_text import CausalText, is_plain
@@ -21,18 +21,18 @@ def load_text(folder: Path, device: torch.device, dtype: torch.dtype) -> TextTow
     model = open_clip.create_model(name, device=device, require_pretrained=True).eval()
     tokeniser = open_clip.get_tokenizer(name)
     if not is_plain(model):
-        return TextTower(lambda texts: tokeniser(texts).tolist(), model.to(dtype).encode_text)
+        return TextBackend(lambda texts: tokeniser(texts).tolist(), model.to(dtype).encode_text)
 
     def tokenise(texts: list[str]) -> list[list[int]]:
         padded = tokeniser([text[:_LONGEST_TEXT] for text in texts]).tolist()
         # The end mark has the highest number.
         return [row[: row.index(max(row)) + 1] for row in padded]
 
-    return TextTower(tokenise, CausalText(model, tokenise([""])[0][0], dtype))
+    return TextBackend(tokenise, CausalText(model, tokenise([""])[0][0], dtype))
 
 
-def load_image(folder: Path, device: torch.device, dtype: torch.dtype) -> ImageTower:
+def load_image(folder: Path, device: torch.device, dtype: torch.dtype) -> ImageBackend:
     import open_clip
 
     model, transform = open_clip.create_model_from_pretrained(f"local-dir:{folder}", device=device)
-    return ImageTower(transform, model.eval().to(dtype).encode_image)
+    return ImageBackend(transform, model.eval().to(dtype).encode_image)

@@ -39,7 +39,7 @@ class CausalText:
         start = (self._tokens.weight[start_mark] + self._positions[0])[None, None]
         self._blocks = []
         for block in model.transformer.resblocks:
-            self._blocks.append(_Block(block, start, dtype))
+            self._blocks.append(_ResidualBlock(block, start, dtype))
             start = block(start)
 
     def __call__(self, tokens: Tensor) -> Tensor:
@@ -49,7 +49,7 @@ class CausalText:
         return self._project(self._norm(states[:, -1]))
 
 
-class _Block:
+class _ResidualBlock:
     def __init__(self, block: Any, start: Tensor, dtype: torch.dtype) -> None:
         attention, widen, narrow = block.attn, block.mlp.c_fc, block.mlp.c_proj
         # QuickGELU is silu(1.702 x) / 1.702. With the constants in the weights, it needs no pass of its own.
@@ -58,21 +58,21 @@ class _Block:
         self._activation = nn.Identity() if is_quick else block.mlp.gelu
         self._norms, self._heads, self._dtype = (block.ln_1, block.ln_2), attention.num_heads, dtype
         self._start = functional.linear(block.ln_1(start), attention.in_proj_weight, attention.in_proj_bias)
-        self._inward = _linear(attention.in_proj_weight, attention.in_proj_bias, dtype)
-        self._outward = _linear(attention.out_proj.weight, attention.out_proj.bias, dtype)
-        self._widen = _linear(widen.weight * slope, widen.bias * slope, dtype, silu=is_quick)
-        self._narrow = _linear(narrow.weight / slope, narrow.bias, dtype)
+        self._in_proj = _linear(attention.in_proj_weight, attention.in_proj_bias, dtype)
+        self._out_proj = _linear(attention.out_proj.weight, attention.out_proj.bias, dtype)
+        self._mlp_in = _linear(widen.weight * slope, widen.bias * slope, dtype, silu=is_quick)
+        self._mlp_out = _linear(narrow.weight / slope, narrow.bias, dtype)
 
     def __call__(self, states: Tensor, only_last: bool) -> Tensor:
         """`states` are those of the tokens after the start mark."""
-        projected = self._inward(self._norms[0](states).to(self._dtype))
+        projected = self._in_proj(self._norms[0](states).to(self._dtype))
         projected = torch.cat([self._start.expand(len(states), -1, -1), projected.float()], dim=1)
         query, key, value = torch.unflatten(projected, -1, (3, self._heads, -1)).permute(2, 0, 3, 1, 4)
         if only_last:
             states, query = states[:, -1:], query[:, :, -1:]
         mixed = functional.scaled_dot_product_attention(query, key, value, is_causal=not only_last)
-        states += self._outward(mixed[:, :, -states.shape[1] :].transpose(1, 2).flatten(2).to(self._dtype))
-        states += self._narrow(self._activation(self._widen(self._norms[1](states).to(self._dtype))))
+        states += self._out_proj(mixed[:, :, -states.shape[1] :].transpose(1, 2).flatten(2).to(self._dtype))
+        states += self._mlp_out(self._activation(self._mlp_in(self._norms[1](states).to(self._dtype))))
         return states
 
 
@@ -96,20 +96,17 @@ def _packed_linear(weight: Tensor, bias: Tensor, silu: bool) -> Callable[[Tensor
 
 
 def _can_pack(dtype: torch.dtype) -> bool:
-    """Whether this torch is one that was tried, and its operators give the public ones' answer here."""
+    """Whether this torch version was tested, and its private operators agree with the public ones here."""
     if tuple(map(int, torch.__version__.split(".")[:2])) > _NEWEST_TORCH_TRIED:
         return False
     weight = torch.linspace(-1, 1, 32).reshape(4, 8).to(dtype)
     bias, inputs = weight[:, 0].contiguous(), weight[None]
+
+    def agrees(silu: bool) -> bool:
+        packed, plain = (linear(weight, bias, silu)(inputs) for linear in (_packed_linear, _plain_linear))
+        return torch.allclose(packed, plain, 0.02, 0.02)
+
     try:
-        return bool(torch.cpu.get_capabilities().get("avx2")) and all(
-            torch.allclose(
-                _packed_linear(weight, bias, silu)(inputs),
-                _plain_linear(weight, bias, silu)(inputs),
-                0.02,
-                0.02,
-            )
-            for silu in (False, True)
-        )
+        return bool(torch.cpu.get_capabilities().get("avx2")) and agrees(False) and agrees(True)
     except (AttributeError, RuntimeError, TypeError):
         return False

@@ -31,7 +31,7 @@ RESNET = _choice(*["timm/resnet18.a1_in1k"] * 4)
 VGG = _choice(*["timm/vgg16.tv_in1k"] * 4)
 
 _SAMPLE = 1000
-_POSTS_A_PASSAGE = 5
+_POSTS_PER_GROUP = 5
 _NOT_PROSE = regex.compile(r"(?:https?://|www\.)[!-~]+|@\w+")
 _HAN, _KANA, _WORD = (
     regex.compile(p) for p in (r"\p{Han}", r"[\p{Hiragana}\p{Katakana}]", r"[^\W\d\p{Han}]+")
@@ -39,7 +39,7 @@ _HAN, _KANA, _WORD = (
 
 
 def language(texts: Sequence[str]) -> Language:
-    """From an even sample of the posts that have words. With none, it is English."""
+    """Detect the language from an even sample of the posts that have words. With none, it is English."""
     sample = [_NOT_PROSE.sub(" ", text[:1000]) for text in texts[:: len(texts) // _SAMPLE + 1]]
     sample = [text for text in sample if _HAN.search(text) or _WORD.search(text)]
     rest = [
@@ -50,8 +50,8 @@ def language(texts: Sequence[str]) -> Language:
     if len(rest) <= len(sample) / 3:
         return "chinese"
     # One short post is too little to tell a language by.
-    passages = [rest[start : start + _POSTS_A_PASSAGE] for start in range(0, len(rest), _POSTS_A_PASSAGE)]
-    english = sum(len(posts) for posts in passages if py3langid.classify(" ".join(posts))[0] == "en")
+    groups = [rest[start : start + _POSTS_PER_GROUP] for start in range(0, len(rest), _POSTS_PER_GROUP)]
+    english = sum(len(posts) for posts in groups if py3langid.classify(" ".join(posts))[0] == "en")
     if english >= 0.9 * len(sample):
         return "english"
     return "partly english" if english >= len(sample) / 3 else "other"

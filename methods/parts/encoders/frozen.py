@@ -13,28 +13,29 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from socialbench.arrays import Floats
-from socialbench.digests import digest_bytes, digest_code
+from socialbench.cache.code_digests import digest_code
+from socialbench.cache.digests import digest_bytes
+from socialbench.cache.pretrained import Pretrained, locate
+from socialbench.core.arrays import Floats
+from socialbench.core.notes import notes
+from socialbench.core.progress import bar
 from socialbench.errors import InputError, RunError
-from socialbench.notes import notes
-from socialbench.pretrained import Pretrained, locate
 from socialbench.problems.posts import ReadMedia
-from socialbench.progress import bar
 
 from . import backbone, bert, chinese_clip, chinese_clip_hub, clip, images, sentences
+from .backends import ImageBackend, TextBackend
+from .cache import Batch, EncoderCache
 from .images import View
-from .store import Batch, Store
 from .threads import thread_pool
-from .towers import ImageTower, TextTower
 
 _Item = TypeVar("_Item")
 _Work = tuple[list[int], Callable[[], Tensor]]
 """A batch: its items' positions, and the function that encodes them."""
 
-_ITEMS_A_ROUND = 8192
-_TOKENS_A_BATCH = 512
-_IMAGES_A_BATCH = 16
-_COMPUTING = ("torch", "torchvision", "pillow")
+_ITEMS_PER_ROUND = 8192
+_TOKENS_PER_BATCH = 512
+_IMAGES_PER_BATCH = 16
+_BASE_LIBRARIES = ("torch", "torchvision", "pillow")
 # No model reads this far, and a tokeniser would.
 _LONGEST_TEXT = 10_000
 
@@ -49,7 +50,7 @@ class Encoder(Generic[_Item]):
         self._library = _library(self._model)
         if not hasattr(self._library, f"load_{self.modality}"):
             raise InputError(
-                f"the model {name} can't be the {self.modality}_encoder: {_READ[self.modality]}."
+                f"the model {name} can't be the {self.modality}_encoder: {_SUPPORTED[self.modality]}."
             )
         notes().models[name] = self._model.digest
         notes().hardware["precision"] = str(dtype).removeprefix("torch.")
@@ -59,24 +60,25 @@ class Encoder(Generic[_Item]):
         items: dict[str, _Item],
         keys: list[str],
         plan: Callable[[list[_Item]], Iterable[_Work]],
-        *how: str,
+        *variant: str,
     ) -> Floats:
-        """A flat array for each key. `how` is whatever else, besides the model, the arrays depend on."""
+        """A flat array for each key. `variant` is what the arrays depend on besides the model."""
         encoded = notes().counted[f"encoded_{self.modality}s"]
 
         def compute(missing: list[str]) -> Iterator[Batch]:
             with bar(f"Encoding {self.modality}s", len(missing)) as advance:
-                for start in range(0, len(missing), _ITEMS_A_ROUND):
-                    some = missing[start : start + _ITEMS_A_ROUND]
-                    for positions, vectors, seconds in self._run(plan([items[key] for key in some])):
-                        encoded.update(self._model.digest[:8] + some[position] for position in positions)
-                        yield [some[position] for position in positions], vectors, seconds
-                        advance(len(positions))
+                for start in range(0, len(missing), _ITEMS_PER_ROUND):
+                    chunk = missing[start : start + _ITEMS_PER_ROUND]
+                    for positions, vectors, seconds in self._run(plan([items[key] for key in chunk])):
+                        done = [chunk[position] for position in positions]
+                        encoded.update(self._model.digest[:8] + key for key in done)
+                        yield done, vectors, seconds
+                        advance(len(done))
 
-        libraries = {name: metadata.version(name) for name in _COMPUTING + self._library.LIBRARIES}
+        libraries = {name: metadata.version(name) for name in _BASE_LIBRARIES + self._library.LIBRARIES}
         code = [digest_code(__name__), libraries]
-        store = Store(self._model.digest, self.modality, str(self._dtype), self._device.type, code, *how)
-        return np.stack(store.get(keys, compute))
+        depends_on = self._model.digest, self.modality, str(self._dtype), self._device.type, code, *variant
+        return np.stack(EncoderCache(*depends_on).get(keys, compute))
 
     def _run(self, work: Iterable[_Work]) -> Iterator[tuple[list[int], Floats, float]]:
         """Each batch has one thread, so its sums round alike however many cores there are."""
@@ -115,25 +117,26 @@ class TextEncoder(Encoder[str]):
         return self._encode(dict(zip(keys, texts, strict=True)), keys, self._batches)
 
     @cached_property
-    def _tower(self) -> TextTower:
-        tower: TextTower = self._load()
-        return tower
+    def _backend(self) -> TextBackend:
+        backend: TextBackend = self._load()
+        return backend
 
     def _batches(self, texts: list[str]) -> Iterator[_Work]:
-        tokens, by_length = self._tower.tokenise(texts), defaultdict(list)
+        tokens, by_length = self._backend.tokenise(texts), defaultdict(list)
         for position, row in enumerate(tokens):
             by_length[len(row)].append(position)
-        budget = _TOKENS_A_BATCH * (1 if self._device.type == "cpu" else 32)
+        budget = _TOKENS_PER_BATCH * (1 if self._device.type == "cpu" else 32)
         for length, positions in by_length.items():
-            for some in np.array_split(positions, min(-(-len(positions) * length // budget), len(positions))):
-                yield some.tolist(), self._forward([tokens[position] for position in some])
+            count = min(-(-len(positions) * length // budget), len(positions))
+            for batch in np.array_split(positions, count):
+                yield batch.tolist(), self._forward([tokens[position] for position in batch])
 
     def _forward(self, rows: list[list[int]]) -> Callable[[], Tensor]:
-        return lambda: self._tower.vectors(torch.tensor(rows, device=self._device))
+        return lambda: self._backend.vectors(torch.tensor(rows, device=self._device))
 
 
 class ImageEncoder(Encoder[View]):
-    """Its images are those that `images.inspect` found readable."""
+    """Takes only images that `images.inspect` found readable."""
 
     modality = "image"
 
@@ -150,25 +153,25 @@ class ImageEncoder(Encoder[View]):
         return flat[:, :-1].reshape(len(views), int(flat[0, -1]), -1)
 
     @cached_property
-    def _tower(self) -> ImageTower:
-        tower: ImageTower = self._load()
-        return tower
+    def _backend(self) -> ImageBackend:
+        backend: ImageBackend = self._load()
+        return backend
 
     def _encode_views(self, views: Sequence[View], read_media: ReadMedia, output: str) -> Floats:
-        def forward(tower: ImageTower, some: list[View]) -> Callable[[], Tensor]:
+        def forward(backend: ImageBackend, batch: list[View]) -> Callable[[], Tensor]:
             def encode() -> Tensor:
-                pixels = list(map(tower.transform, images.render(some, read_media)))
-                found: Tensor = getattr(tower, output)(torch.stack(pixels).to(self._device, self._dtype))
+                pixels = list(map(backend.transform, images.render(batch, read_media)))
+                outputs: Tensor = getattr(backend, output)(torch.stack(pixels).to(self._device, self._dtype))
                 if output == "vectors":
-                    return found
-                return torch.nn.functional.pad(found.flatten(1).float(), (0, 1), value=found.shape[1])
+                    return outputs
+                return torch.nn.functional.pad(outputs.flatten(1).float(), (0, 1), value=outputs.shape[1])
 
             return encode
 
         def batches(missing: list[View]) -> Iterator[_Work]:
-            for start in range(0, len(missing), _IMAGES_A_BATCH):
-                some = missing[start : start + _IMAGES_A_BATCH]
-                yield list(range(start, start + len(some))), forward(self._tower, some)
+            for start in range(0, len(missing), _IMAGES_PER_BATCH):
+                batch = missing[start : start + _IMAGES_PER_BATCH]
+                yield list(range(start, start + len(batch))), forward(self._backend, batch)
 
         keys = [" ".join(map(str, view)) for view in views]
         with images.quiet_decoding():
@@ -176,7 +179,7 @@ class ImageEncoder(Encoder[View]):
             return self._encode(items, keys, batches, output)
 
 
-_READ = {
+_SUPPORTED = {
     "text": "that takes open_clip, Chinese-CLIP, sentence-transformers and transformers models",
     "image": "that takes open_clip, Chinese-CLIP and timm models",
 }

@@ -11,15 +11,15 @@ import numpy as np
 import PIL
 from PIL import ExifTags, Image
 
-from socialbench.digests import digest_code
-from socialbench.notes import notes
+from socialbench.cache.code_digests import digest_code
+from socialbench.core.notes import notes
+from socialbench.core.progress import track
 from socialbench.problems.posts import ReadMedia
-from socialbench.progress import track
 
-from .store import Batch, Store
+from .cache import Batch, EncoderCache
 from .threads import thread_pool
 
-MOST_PIXELS = 120_000_000
+MAX_PIXELS = 120_000_000
 """An image with more is left out, and never decoded."""
 HUGE_PIXELS = 4096**2
 """One with more is shrunk before any other step."""
@@ -27,9 +27,9 @@ HUGE_PIXELS = 4096**2
 _FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "TIFF", "PPM")
 _SHRUNK_PIXELS = 1024**2
 # Encoders scale the short side up, which would make gigabytes of a line one pixel high.
-_MOST_OBLONG = 16
-_FILES_A_BATCH = 64
-_CORRECTIONS = {
+_MAX_ASPECT_RATIO = 16
+_FILES_PER_BATCH = 64
+_EXIF_TRANSPOSES = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
     4: Image.Transpose.FLIP_TOP_BOTTOM,
@@ -40,7 +40,7 @@ _CORRECTIONS = {
 }
 
 
-class Facts(NamedTuple):
+class ImageInfo(NamedTuple):
     width: int = 0
     """As the image is shown, and before shrinking. It is 0 for one that is left out."""
     height: int = 0
@@ -56,28 +56,29 @@ class View(NamedTuple):
 
     key: str
     turned: bool = False
-    """By 90°, before it is cut."""
+    """Whether to rotate it by 90° before cropping."""
     strip: int = 0
     strips: int = 1
 
 
-def inspect(keys: Sequence[str], read_media: ReadMedia) -> list[Facts]:
-    """Each file is checked once ever. What is unusual is counted in the run's record."""
+def inspect(keys: Sequence[str], read_media: ReadMedia) -> list[ImageInfo]:
+    """Check each file, or recall its cached result. Unusual files are counted in the run's record."""
 
     def compute(missing: list[str]) -> Iterator[Batch]:
         with thread_pool() as pool:
-            for start in track(range(0, len(missing), _FILES_A_BATCH), "Checking images"):
-                some = missing[start : start + _FILES_A_BATCH]
-                yield some, np.array(list(pool.map(lambda key: _facts(read_media(key)), some)), float), 0.0
+            for start in track(range(0, len(missing), _FILES_PER_BATCH), "Checking images"):
+                batch = missing[start : start + _FILES_PER_BATCH]
+                infos = pool.map(lambda key: _inspect(read_media(key)), batch)
+                yield batch, np.array(list(infos), float), 0.0
 
     with quiet_decoding():
-        stored = Store(digest_code(__name__), PIL.__version__).get(keys, compute)
-    facts = [Facts(*map(int, row)) for row in stored]
+        stored = EncoderCache(digest_code(__name__), PIL.__version__).get(keys, compute)
+    infos = [ImageInfo(*map(int, row)) for row in stored]
     notes().counted["images"].update(keys)
     for name in ("unreadable", "too_large", "shrunk", "rotated"):
-        which = (key for key, own in zip(keys, facts, strict=True) if getattr(own, name))
-        notes().counted[f"images_{name}"].update(which)
-    return facts
+        flagged = (key for key, info in zip(keys, infos, strict=True) if getattr(info, name))
+        notes().counted[f"images_{name}"].update(flagged)
+    return infos
 
 
 def render(views: Sequence[View], read_media: ReadMedia) -> Iterator[Image.Image]:
@@ -91,7 +92,7 @@ def _cut(image: Image.Image, view: View) -> Image.Image:
         image = image.transpose(Image.Transpose.ROTATE_90)
     left, right = (edge * image.width // view.strips for edge in (view.strip, view.strip + 1))
     image = image.crop((left, 0, max(right, left + 1), image.height))
-    width, height = (min(side, _MOST_OBLONG * min(image.size)) for side in image.size)
+    width, height = (min(side, _MAX_ASPECT_RATIO * min(image.size)) for side in image.size)
     left, top = (image.width - width) // 2, (image.height - height) // 2
     return image.crop((left, top, left + width, top + height))
 
@@ -104,24 +105,24 @@ def quiet_decoding() -> Iterator[None]:
         yield
 
 
-def _facts(content: bytes) -> Facts:
+def _inspect(content: bytes) -> ImageInfo:
     try:
         image = _open(content)
         width, height = image.size
-        if width * height > MOST_PIXELS:
-            return Facts(too_large=1)
-        rotated = _correction(image) is not None
-        # Anew, since reading a PNG file's EXIF data loads it, and may have hidden a fault.
+        if width * height > MAX_PIXELS:
+            return ImageInfo(too_large=1)
+        rotated = _exif_transpose(image) is not None
+        # Opened again, since reading a PNG file's EXIF data loads it, and may have hidden a fault.
         shown = _decode(_open(content))
     except Image.DecompressionBombError:
-        return Facts(too_large=1)
+        return ImageInfo(too_large=1)
     except MemoryError:
         raise
     except Exception:
         # A damaged file can make a decoder raise nearly anything.
-        return Facts(unreadable=1)
+        return ImageInfo(unreadable=1)
     width, height = sorted((width, height), reverse=shown.width > shown.height)
-    return Facts(width, height, shrunk=width * height > HUGE_PIXELS, rotated=rotated)
+    return ImageInfo(width, height, shrunk=width * height > HUGE_PIXELS, rotated=rotated)
 
 
 def _open(content: bytes) -> Image.Image:
@@ -140,15 +141,15 @@ def _decode(image: Image.Image) -> Image.Image:
         image.thumbnail((max(image.width * scale, 1), max(image.height * scale, 1)))
     # After loading, since a TIFF file turns itself then.
     image.load()
-    if (correction := _correction(image)) is not None:
-        image = image.transpose(correction)
+    if (transpose := _exif_transpose(image)) is not None:
+        image = image.transpose(transpose)
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image.convert("RGB")
 
 
-def _correction(image: Image.Image) -> Image.Transpose | None:
+def _exif_transpose(image: Image.Image) -> Image.Transpose | None:
     """Pillow's own `exif_transpose` fails on any faulty tag, although the picture is sound."""
     with suppress(Exception):
-        return _CORRECTIONS.get(image.getexif()[ExifTags.Base.Orientation])
+        return _EXIF_TRANSPOSES.get(image.getexif()[ExifTags.Base.Orientation])
     return None

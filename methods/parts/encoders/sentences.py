@@ -5,14 +5,14 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from .backends import TextBackend, hub_tokeniser
 from .bert import load_whole
-from .towers import TextTower, hub_tokens
 
 LIBRARIES = ("sentence-transformers", "transformers")
 MARK = "modules.json"
 
 
-def load_text(folder: Path, device: torch.device, dtype: torch.dtype) -> TextTower:
+def load_text(folder: Path, device: torch.device, dtype: torch.dtype) -> TextBackend:
     from sentence_transformers import SentenceTransformer
 
     # Only as a check: sentence-transformers does not say whether weights were missing.
@@ -25,4 +25,4 @@ def load_text(folder: Path, device: torch.device, dtype: torch.dtype) -> TextTow
         return pooled
 
     prompt = model.prompts.get(model.default_prompt_name) or ""
-    return TextTower(hub_tokens(model.tokenizer, model.max_seq_length, prompt), vectors)
+    return TextBackend(hub_tokeniser(model.tokenizer, model.max_seq_length, prompt), vectors)

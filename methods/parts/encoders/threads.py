@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from joblib import cpu_count
 
-_MOST_THREADS = 8
+_MAX_THREADS = 8
 
 
 def thread_pool() -> ThreadPoolExecutor:
-    """One for each core. A suite's worker counts only its share of them."""
-    return ThreadPoolExecutor(min(cpu_count(), _MOST_THREADS))
+    """A thread for each core. A suite's worker counts only its share of them."""
+    return ThreadPoolExecutor(min(cpu_count(), _MAX_THREADS))

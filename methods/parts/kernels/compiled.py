@@ -5,7 +5,7 @@ from typing import Any, TypeVar, cast
 
 from numba import njit
 
-from socialbench.digests import digest_code
+from socialbench.cache.code_digests import digest_code
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

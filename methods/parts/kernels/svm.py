@@ -11,16 +11,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from socialbench.arrays import Bools, Floats, Ints, Sparse
-from socialbench.progress import track
+from socialbench.core.arrays import Bools, Floats, Ints, Sparse
+from socialbench.core.progress import track
 
 from .compiled import inlined, kernel
-from .lanes import LANES, Matrix, load, multiply_add, prefetch, splat, store, zero_matrix
+from .simd import SIMD_WIDTH, Matrix, load, multiply_add, prefetch, splat, store, zero_matrix
 
 INTERCEPT_FEATURE = 0.2
-"""The constant that every centred row gains. A larger one would be something in common again."""
+"""The constant that every centred row gains. A larger one would undo the gain from centring."""
 _TOLERANCE = 0.1  # As in LIBLINEAR.
-_MOST_PASSES = 500
+_MAX_PASSES = 500
 _LOOK_AHEAD = 48
 
 
@@ -28,17 +28,17 @@ class _Rows(NamedTuple):
     values: NDArray[np.float32]
     columns: NDArray[np.int32]
     offsets: Ints
-    on_mean: Floats
+    dot_mean: Floats
     """Each row's product with the mean row."""
-    mean_length: float
+    mean_norm2: float
     """The mean row's product with itself."""
 
 
 class _Svms(NamedTuple):
-    """Each is a sum of rows before centring, and what centring that sum needs."""
+    """Each SVM's weights are a sum of uncentred rows. The other fields are what centring them needs."""
 
     weights: Matrix
-    on_mean: Floats
+    dot_mean: Floats
     total: Floats
     """The sum of the rows' coefficients."""
 
@@ -48,10 +48,10 @@ def svm_margins(
 ) -> Floats:
     """Every row's margin under each SVM, which has the squared hinge loss and a penalised intercept.
 
-    All three are rows by SVMs. A sign is 1 or -1, or 0 for a row that this SVM does not train on.
+    Signs, costs and margins are rows by SVMs. A sign is 1 or -1, or 0 for a row that the SVM skips.
     """
     rows, mean = _centred(features, np.asarray(signs.any(axis=1)))
-    blocks = [slice(first, first + LANES) for first in range(0, signs.shape[1], LANES)]
+    blocks = [slice(first, first + SIMD_WIDTH) for first in range(0, signs.shape[1], SIMD_WIDTH)]
     solved = (
         _solve(rows, len(mean), signs[:, b].copy(), costs[:, b].copy(), seed, tolerance) for b in blocks
     )
@@ -64,8 +64,8 @@ def one_against_rest(
     """An SVM for each column of `labels`, a few at a time: weights, as features by SVMs, and intercepts."""
     rows, mean = _centred(features, np.ones(features.shape[0], bool))
     by_column = labels.tocsc()
-    for first in track(range(0, labels.shape[1], LANES), "Training"):
-        signs = np.ascontiguousarray(2.0 * by_column[:, first : first + LANES].toarray() - 1)
+    for first in track(range(0, labels.shape[1], SIMD_WIDTH), "Training"):
+        signs = np.ascontiguousarray(2.0 * by_column[:, first : first + SIMD_WIDTH].toarray() - 1)
         svms = _solve(rows, len(mean), signs, np.full(signs.shape, cost), seed, _TOLERANCE)
         weights = svms.weights[:, : len(svms.total)] - np.outer(mean, svms.total)
         yield weights, svms.total * INTERCEPT_FEATURE**2 - mean @ weights
@@ -84,13 +84,10 @@ def _centred(features: Sparse, trained: Bools) -> tuple[_Rows, Floats]:
 
 
 def _solve(rows: _Rows, width: int, signs: Floats, costs: Floats, seed: int, tolerance: float) -> _Svms:
-    svms = _Svms(zero_matrix(width, LANES), np.zeros(signs.shape[1]), np.zeros(signs.shape[1]))
-    duals, trained, random = (
-        np.zeros(signs.shape),
-        np.flatnonzero(signs.any(axis=1)),
-        np.random.RandomState(seed),
-    )
-    for _ in range(_MOST_PASSES):
+    svms = _Svms(zero_matrix(width, SIMD_WIDTH), np.zeros(signs.shape[1]), np.zeros(signs.shape[1]))
+    duals, trained = np.zeros(signs.shape), np.flatnonzero(signs.any(axis=1))
+    random = np.random.RandomState(seed)
+    for _ in range(_MAX_PASSES):
         if _descend(rows, random.permutation(trained), signs, costs, duals, svms) < tolerance:
             break
     return svms
@@ -99,10 +96,10 @@ def _solve(rows: _Rows, width: int, signs: Floats, costs: Floats, seed: int, tol
 @kernel
 def _descend(rows: _Rows, order: Ints, signs: Floats, costs: Floats, duals: Floats, svms: _Svms) -> float:
     """One pass. It returns the largest projected gradient, which is zero at the optimum."""
-    margins, steps = np.zeros((1, LANES), np.float32), np.zeros((1, LANES), np.float32)
+    margins, steps = np.zeros((1, SIMD_WIDTH), np.float32), np.zeros((1, SIMD_WIDTH), np.float32)
     worst = 0.0
     for row in order:
-        length = _margins(rows, row, svms, margins)
+        norm2 = _margins(rows, row, svms, margins)
         steps[:] = 0
         for svm in range(signs.shape[1]):
             if signs[row, svm]:
@@ -110,9 +107,9 @@ def _descend(rows: _Rows, order: Ints, signs: Floats, costs: Floats, duals: Floa
                 gradient = signs[row, svm] * margins[0, svm] - 1 + ridge * dual
                 if dual > 0 or gradient < 0:
                     worst = max(worst, abs(gradient))
-                    duals[row, svm] = max(dual - gradient / (length + ridge), 0.0)
+                    duals[row, svm] = max(dual - gradient / (norm2 + ridge), 0.0)
                     steps[0, svm] = (duals[row, svm] - dual) * signs[row, svm]
-                    svms.on_mean[svm] += steps[0, svm] * rows.on_mean[row]
+                    svms.dot_mean[svm] += steps[0, svm] * rows.dot_mean[row]
                     svms.total[svm] += steps[0, svm]
         if steps.any():
             sizes = load(steps, 0, 0)
@@ -125,7 +122,7 @@ def _descend(rows: _Rows, order: Ints, signs: Floats, costs: Floats, duals: Floa
 
 @kernel
 def _all_margins(rows: _Rows, svms: _Svms) -> Floats:
-    result, margins = np.empty((len(rows.on_mean), len(svms.total))), np.zeros((1, LANES), np.float32)
+    result, margins = np.empty((len(rows.dot_mean), len(svms.total))), np.zeros((1, SIMD_WIDTH), np.float32)
     for row in range(len(result)):
         _margins(rows, row, svms, margins)
         for svm in range(result.shape[1]):
@@ -137,17 +134,17 @@ def _all_margins(rows: _Rows, svms: _Svms) -> Floats:
 def _margins(rows: _Rows, row: int, svms: _Svms, margins: Matrix) -> float:
     """Fill in the centred row's margins, and return its squared length."""
     values, columns = _cells(rows, row)
-    sums, length = splat(0), np.float32(0)
+    sums, norm2 = splat(0), np.float32(0)
     for cell in range(len(values)):
         if cell + _LOOK_AHEAD < len(values):
             prefetch(svms.weights, columns[cell + _LOOK_AHEAD], 0)
         sums = multiply_add(splat(values[cell]), load(svms.weights, columns[cell], 0), sums)
-        length += values[cell] * values[cell]
+        norm2 += values[cell] * values[cell]
     store(margins, 0, 0, sums)
-    shared = rows.mean_length + INTERCEPT_FEATURE**2 - rows.on_mean[row]
+    shared = rows.mean_norm2 + INTERCEPT_FEATURE**2 - rows.dot_mean[row]
     for svm in range(len(svms.total)):
-        margins[0, svm] += svms.total[svm] * shared - svms.on_mean[svm]
-    return float(length - rows.on_mean[row] + shared)
+        margins[0, svm] += svms.total[svm] * shared - svms.dot_mean[svm]
+    return float(norm2 - rows.dot_mean[row] + shared)
 
 
 @inlined

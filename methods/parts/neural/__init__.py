@@ -1,1 +1,1 @@
-"""What the torch methods share: the device, the training loop, layers and users' inputs."""
+"""What the torch methods share: the device, the training loop and layers."""

@@ -7,9 +7,9 @@ from typing import Literal, TypeAlias
 import torch
 from pydantic import Field
 
+from socialbench.core.notes import notes
+from socialbench.core.settings import Settings
 from socialbench.errors import InputError
-from socialbench.notes import notes
-from socialbench.settings import Settings
 
 Precision: TypeAlias = Literal["auto", "float32", "bfloat16"]
 
@@ -45,7 +45,7 @@ def choose_precision(precision: Precision, device: torch.device) -> torch.dtype:
 
 
 @contextmanager
-def computing(settings: DeviceSettings, seed: int) -> Iterator[torch.device]:
+def torch_context(settings: DeviceSettings, seed: int) -> Iterator[torch.device]:
     """Seed torch and set its threads for the block, and leave the caller's own as they were."""
     device, threads = choose_device(settings.device), torch.get_num_threads()
     on_gpu = device.type == "cuda"

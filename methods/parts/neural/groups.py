@@ -1,4 +1,4 @@
-"""Sets of very different sizes, such as histories, on which padding would waste most of the work."""
+"""Ragged batches, for lists such as histories, where padding would waste most of the work."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from socialbench.arrays import Floats, Ints, Ragged
+from socialbench.core.arrays import Floats, Ints, Ragged
 
 _PAIRS_IN_CACHE = 512
 
@@ -24,7 +24,7 @@ class Groups:
     def __len__(self) -> int:
         return len(self.lists)
 
-    def each(self, table: Tensor) -> Tensor:
+    def gather(self, table: Tensor) -> Tensor:
         """Each member's row."""
         return table.index_select(0, self.members)
 
@@ -40,7 +40,7 @@ class Groups:
         return shares / zeros.index_add(0, self.owners, shares).index_select(0, self.owners)
 
     def sum(self, table: Tensor, weights: Tensor | Floats) -> Tensor:
-        """An empty list gives zeros."""
+        """The weighted sum of each list's rows. An empty list gives zeros."""
         weights = weights if isinstance(weights, Tensor) else table.new_tensor(weights)
         return nn.functional.embedding_bag(
             self.members,
@@ -64,22 +64,21 @@ class _Dots(torch.autograd.Function):
         context.groups = groups
         step = _PAIRS_IN_CACHE if table.is_cpu else len(groups.members) + 1
         pairs = zip(torch.split(groups.owners, step), torch.split(groups.members, step), strict=True)
-        return torch.cat(
-            [queries.index_select(0, own).mul_(table.index_select(0, rows)).sum(dim=1) for own, rows in pairs]
-        )
+        dots = [queries.index_select(0, i).mul_(table.index_select(0, j)).sum(dim=1) for i, j in pairs]
+        return torch.cat(dots)
 
     @staticmethod
-    def backward(context: Any, slopes: Tensor) -> tuple[Tensor, Tensor, None]:
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
         (queries, table), groups = context.saved_tensors, context.groups
         rows = groups.lists.values
         order = np.argsort(rows, kind="stable")
         by_row = Ragged(groups.lists.owners[order], np.searchsorted(rows[order], np.arange(len(table) + 1)))
-        in_order = slopes[torch.from_numpy(order).to(slopes.device)]
-        return groups.sum(table, slopes), Groups(by_row, table.device).sum(queries, in_order), None
+        in_order = gradient[torch.from_numpy(order).to(gradient.device)]
+        return groups.sum(table, gradient), Groups(by_row, table.device).sum(queries, in_order), None
 
 
 def distinct(*lists: Ragged) -> tuple[Ints, list[Ragged]]:
     """The values that the lists hold, and the lists as positions among those, so each is encoded once."""
-    values, positions = np.unique(np.concatenate([own.values for own in lists]), return_inverse=True)
-    parts = np.split(positions, np.cumsum([len(own.values) for own in lists[:-1]], dtype=np.int64))
-    return values, [Ragged(part, own.offsets) for part, own in zip(parts, lists, strict=True)]
+    values, positions = np.unique(np.concatenate([ragged.values for ragged in lists]), return_inverse=True)
+    parts = np.split(positions, np.cumsum([len(ragged.values) for ragged in lists[:-1]], dtype=np.int64))
+    return values, [Ragged(part, ragged.offsets) for part, ragged in zip(parts, lists, strict=True)]

@@ -1,9 +1,13 @@
 """Layers that several methods use. Each gives zeros for a row whose members are all masked."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+
+from socialbench.core.arrays import Ints
 
 
 class Bag(NamedTuple):
@@ -22,9 +26,8 @@ class Bag(NamedTuple):
         return self.weighted(self.mask / self.mask.sum(dim=-1, keepdim=True).clamp(min=1))
 
     def maximum(self) -> Tensor:
-        return (
-            self.vectors.masked_fill(~self.mask[..., None], -1e4).max(dim=-2).values * self.present[..., None]
-        )
+        masked = self.vectors.masked_fill(~self.mask[..., None], -1e4)
+        return masked.max(dim=-2).values * self.present[..., None]
 
     def weighted(self, weights: Tensor) -> Tensor:
         return (weights.unsqueeze(-2) @ self.vectors).squeeze(-2)
@@ -39,12 +42,12 @@ class Attention(nn.Module):
 
     def __init__(self, width: int, hidden: int = 32) -> None:
         super().__init__()
-        self.look, self.judge = nn.Linear(width, hidden), nn.Linear(hidden, 1, bias=False)
-        nn.init.zeros_(self.judge.weight)
+        self.project, self.query = nn.Linear(width, hidden), nn.Linear(hidden, 1, bias=False)
+        nn.init.zeros_(self.query.weight)
 
     def scores(self, vectors: Tensor) -> Tensor:
-        # Unscaled, it soon picks out single members of the training bags, and learns them by heart.
-        scores: Tensor = self.judge(self.look(vectors).tanh()).squeeze(-1) / self.judge.in_features**0.5
+        # Unscaled, it soon picks out single members of the training bags, and overfits.
+        scores: Tensor = self.query(self.project(vectors).tanh()).squeeze(-1) / self.query.in_features**0.5
         return scores
 
     def forward(self, bag: Bag) -> Tensor:
@@ -64,20 +67,17 @@ class SelfAttention(nn.Module):
         return Bag((bag.vectors + weights @ value) * bag.mask[..., None], bag.mask)
 
 
-class OrAbsent(nn.Module):
-    """A learnt vector stands in for a missing modality, whose zeros would wipe out a product."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.absent = nn.Parameter(torch.ones(width))
-
-    def forward(self, vectors: Tensor, present: Tensor) -> Tensor:
-        return torch.where(present[:, None], vectors, self.absent)
-
-
 def dense(inputs: int, outputs: int, dropout: float) -> nn.Sequential:
     return nn.Sequential(nn.Dropout(dropout), nn.Linear(inputs, outputs), nn.ReLU())
 
 
-def classifier(inputs: int, hidden: int, classes: int, dropout: float) -> nn.Sequential:
+def mlp(inputs: int, hidden: int, classes: int, dropout: float) -> nn.Sequential:
     return nn.Sequential(dense(inputs, hidden, dropout), nn.Dropout(dropout), nn.Linear(hidden, classes))
+
+
+def pad(lists: Sequence[Sequence[int] | Ints], padding: int) -> Ints:
+    """The lists as a matrix, at least one column wide, so that a batch of empty users keeps its shape."""
+    padded = np.full((len(lists), max([1, *map(len, lists)])), padding, np.int64)
+    for row, values in zip(padded, lists, strict=True):
+        row[: len(values)] = values
+    return padded

@@ -11,20 +11,20 @@ import torch
 from pydantic import Field, model_validator
 from torch import Tensor, nn
 
-from socialbench.arrays import Ints
+from socialbench.core.arrays import Ints
+from socialbench.core.progress import track
+from socialbench.core.settings import Search
 from socialbench.errors import RunError
 from socialbench.problems.splits import Split
-from socialbench.progress import track
-from socialbench.settings import Search
 
-from .devices import DeviceSettings, computing
+from .devices import DeviceSettings, torch_context
 
 
-class _Divisible(Protocol):
+class _Splittable(Protocol):
     def inner_splits(self) -> Sequence[Split[Self, Any, Any]]: ...
 
 
-_Problem = TypeVar("_Problem", bound=_Divisible)
+_Problem = TypeVar("_Problem", bound=_Splittable)
 _Model = TypeVar("_Model", bound=nn.Module)
 # With fewer, the penalty grows no stronger: it would take every weight of a deep model to zero.
 _FEW_EXAMPLES = 500
@@ -33,7 +33,7 @@ _FEW_EXAMPLES = 500
 Epochs = Annotated[
     int, Search(5, 100, log=True), Field(ge=1, description="The most passes over the examples.")
 ]
-Batch = Annotated[
+BatchSize = Annotated[
     int | None, Field(ge=1, description="Examples in a step. none is twice the square root of their number.")
 ]
 Rate = Annotated[float, Search(1e-5, 2e-2, log=True), Field(gt=0, le=1, description="The learning rate.")]
@@ -41,7 +41,7 @@ Decay = Annotated[float, Field(gt=0, le=1, description="The rate is multiplied b
 Penalty = Annotated[
     float,
     Search(0.03, 100, log=True),
-    Field(ge=0, description="Of the weights' squares, against the summed loss: more data weakens it."),
+    Field(ge=0, description="The L2 penalty, against the summed loss: more data weakens it."),
 ]
 Patience = Annotated[
     int | None,
@@ -56,7 +56,7 @@ Dropout = Annotated[
 
 class TrainingSettings(DeviceSettings):
     epochs: Epochs = 30
-    batch: Batch = 32
+    batch: BatchSize = 32
     optimiser: Literal["adam", "sgd"] = "adam"
     """sgd is plain stochastic gradient descent."""
     rate: Rate = 1e-3
@@ -74,7 +74,7 @@ class TrainingSettings(DeviceSettings):
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson(Generic[_Model]):
+class Objective(Generic[_Model]):
     """A new model, with the examples that it is to learn from."""
 
     model: _Model
@@ -87,71 +87,71 @@ class Lesson(Generic[_Model]):
 
 def train(
     problem: _Problem,
-    prepare: Callable[[_Problem], Lesson[_Model]],
+    prepare: Callable[[_Problem], Objective[_Model]],
     error: Callable[[_Model, Split[_Problem, Any, Any]], float],
     settings: TrainingSettings,
     seed: int,
 ) -> _Model:
-    """`prepare` is called for the inner problem too, so that nothing in it has seen what judges it."""
+    """Stop early on an inner split, then refit. `prepare` runs for each, so no held-out row leaks."""
     epochs = settings.epochs
     splits = problem.inner_splits() if settings.patience else []
     if splits:
-        with computing(settings, seed) as device:
-            lesson = prepare(splits[0].problem)
-            epochs = _stop_early(lesson, lambda: error(lesson.model, splits[0]), settings, seed, device)
+        with torch_context(settings, seed) as device:
+            objective = prepare(splits[0].problem)
+            epochs = _stop_early(objective, lambda: error(objective.model, splits[0]), settings, seed, device)
         if not settings.refit:
-            return lesson.model
-    with computing(settings, seed) as device:
-        lesson = prepare(problem)
-        for _ in _epochs(lesson, epochs, settings, seed, device):
+            return objective.model
+    with torch_context(settings, seed) as device:
+        objective = prepare(problem)
+        for _ in _epochs(objective, epochs, settings, seed, device):
             pass
-    return lesson.model
+    return objective.model
 
 
-def draw(lesson: Lesson[Any], random: np.random.RandomState) -> Ints:
+def epoch_order(objective: Objective[Any], random: np.random.RandomState) -> Ints:
     """One epoch's examples, in order."""
-    if lesson.classes is None:
-        return random.permutation(lesson.size)
-    weights = 1 / np.bincount(lesson.classes)[lesson.classes]
-    return random.choice(lesson.size, lesson.size, p=weights / weights.sum())
+    if objective.classes is None:
+        return random.permutation(objective.size)
+    weights = 1 / np.bincount(objective.classes)[objective.classes]
+    return random.choice(objective.size, objective.size, p=weights / weights.sum())
 
 
 def _stop_early(
-    lesson: Lesson[Any],
+    objective: Objective[Any],
     error: Callable[[], float],
     settings: TrainingSettings,
     seed: int,
     device: torch.device,
 ) -> int:
-    """Leave the model as it was after its best epoch, and say which that was."""
-    least, best, weights = math.inf, 0, {}
-    for epoch in _epochs(lesson, settings.epochs, settings, seed, device):
+    """Train, restore the weights of the best epoch, and return its number."""
+    lowest, best, weights = math.inf, 0, {}
+    for epoch in _epochs(objective, settings.epochs, settings, seed, device):
         with torch.no_grad():
-            now = error()
-        if now < least or not best:
-            least, best, weights = now, epoch, copy.deepcopy(lesson.model.state_dict())
+            current = error()
+        if current < lowest or not best:
+            lowest, best, weights = current, epoch, copy.deepcopy(objective.model.state_dict())
         elif epoch - best == settings.patience:
             break
-    lesson.model.load_state_dict(weights)
+    objective.model.load_state_dict(weights)
     return best
 
 
 def _epochs(
-    lesson: Lesson[Any], count: int, settings: TrainingSettings, seed: int, device: torch.device
+    objective: Objective[Any], count: int, settings: TrainingSettings, seed: int, device: torch.device
 ) -> Iterator[int]:
-    """Yield each epoch's number, from one, when it is over and the model is ready to answer."""
-    model, random = lesson.model.to(device), np.random.RandomState(seed)
-    weight_decay = settings.penalty / max(lesson.size, _FEW_EXAMPLES)
-    batch = settings.batch or math.ceil(2 * math.sqrt(lesson.size))
-    kind = torch.optim.Adam if settings.optimiser == "adam" else torch.optim.SGD
-    optimiser = kind(model.parameters(), weight_decay=weight_decay, fused=True)
+    """Train an epoch at a time. Yield its number, from one, with the model in evaluation mode."""
+    model, random = objective.model.to(device), np.random.RandomState(seed)
+    weight_decay = settings.penalty / max(objective.size, _FEW_EXAMPLES)
+    batch = settings.batch or math.ceil(2 * math.sqrt(objective.size))
+    optimiser_class = torch.optim.Adam if settings.optimiser == "adam" else torch.optim.SGD
+    optimiser = optimiser_class(model.parameters(), weight_decay=weight_decay, fused=True)
     for epoch in track(range(count), "Training"):
         optimiser.param_groups[0]["lr"] = settings.rate * settings.decay**epoch
         model.train()
-        examples, total = draw(lesson, random), torch.zeros((), device=device)
-        for start in range(0, lesson.size, batch):
+        examples, total = epoch_order(objective, random), torch.zeros((), device=device)
+        for start in range(0, objective.size, batch):
             optimiser.zero_grad()
-            loss = lesson.loss(examples[start : start + batch])
+            loss = objective.loss(examples[start : start + batch])
             torch.autograd.backward(loss)
             optimiser.step()
             total += loss.detach()

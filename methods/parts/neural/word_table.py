@@ -1,4 +1,4 @@
-"""Word vectors that start from a pretrained table, and go on learning."""
+"""Trainable word embeddings, initialised from pretrained vectors."""
 
 from typing import Annotated, Self
 
@@ -7,16 +7,16 @@ import torch
 from pydantic import Field, model_validator
 from torch import Tensor, nn
 
-from socialbench.arrays import Floats, Ints, Texts
-from socialbench.settings import Search
+from socialbench.core.arrays import Floats, Ints, Texts
+from socialbench.core.settings import Search
 
 from ..encoders.defaults import SENTENCES
 from ..encoders.frozen import TextEncoder
-from ..post_encoder import PostEncoderSettings
+from ..encoders.settings import PostEncoderSettings
 from ..word_file import read_word_vectors
-from .devices import computing
+from .devices import torch_context
 
-_SPREAD = 0.5
+_STD = 0.5
 
 Dimensions = Annotated[
     int,
@@ -48,40 +48,42 @@ def pretrained_vectors(words: list[str], texts: Texts, settings: WordTableSettin
         return np.zeros((len(words), 1), np.float32)
     if settings.word_vectors != "encoder":
         return read_word_vectors(settings.word_vectors, words)
-    with computing(settings, 0):
-        return TextEncoder(*settings.encoder_for(texts, SENTENCES)).encode(words)
+    with torch_context(settings, 0):
+        return TextEncoder(*settings.text_encoder_args(texts, SENTENCES)).encode(words)
 
 
 class WordTable(nn.Module):
-    """A fixed start plus a learnt change, so the penalty leaves a word that training lacks as it started."""
+    """A frozen start plus a learnt change, so that weight decay leaves unseen words as they started."""
 
     start: Tensor
 
-    def __init__(self, pretrained: Floats, trained_words: Ints, dimensions: int, gain: float = 1.0) -> None:
-        """Under Adam, `gain` multiplies the words' learning rate."""
+    def __init__(
+        self, pretrained: Floats, trained_words: Ints, dimensions: int, rate_scale: float = 1.0
+    ) -> None:
+        """Under Adam, `rate_scale` multiplies the words' learning rate."""
         super().__init__()
-        self.width, self._gain = dimensions, gain
+        self.width, self._rate_scale = dimensions, rate_scale
         vectors, known = torch.from_numpy(pretrained), np.asarray(pretrained.any(axis=1))
         start, basis = torch.zeros(len(vectors), dimensions), trained_words[known[trained_words]]
         if len(basis):
             rows = np.flatnonzero(known)
-            start[rows] = reduced(vectors[rows], dimensions, vectors[basis])
+            start[rows] = reduce_by_pca(vectors[rows], dimensions, vectors[basis])
         unknown = trained_words[~known[trained_words]]
-        start[unknown] = _SPREAD * torch.randn(len(unknown), dimensions)
+        start[unknown] = _STD * torch.randn(len(unknown), dimensions)
         self.register_buffer("start", start, persistent=False)
         self.change = nn.Parameter(torch.zeros_like(start))
 
     def forward(self, words: Ints) -> Tensor:
         rows = torch.from_numpy(words).to(self.start.device)
-        return self.start.index_select(0, rows) + self._gain * self.change.index_select(0, rows)
+        return self.start.index_select(0, rows) + self._rate_scale * self.change.index_select(0, rows)
 
 
-def reduced(vectors: Tensor, dimensions: int, basis: Tensor) -> Tensor:
-    """`vectors` on the principal axes of `basis`, at a standard spread."""
+def reduce_by_pca(vectors: Tensor, dimensions: int, basis: Tensor) -> Tensor:
+    """Project `vectors` on the principal components of `basis`, and scale them to a fixed deviation."""
     mean = basis.mean(dim=0)
     centred = basis - mean
     axes = torch.linalg.eigh(centred.T @ centred).eigenvectors.flip(1)[:, :dimensions]
     # An axis's sign is arbitrary, and would differ between machines.
     axes = axes * axes.gather(0, axes.abs().argmax(dim=0, keepdim=True)).sign()
-    scale = _SPREAD / (centred @ axes).square().mean().sqrt().clamp(min=1e-6)
+    scale = _STD / (centred @ axes).square().mean().sqrt().clamp(min=1e-6)
     return nn.functional.pad((vectors - mean) @ axes * scale, (0, dimensions - axes.shape[1]))

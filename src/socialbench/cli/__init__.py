@@ -9,7 +9,7 @@ from contextlib import suppress
 import typer
 
 from socialbench.cli import cache, catalogue, data, reports, runs, splits, suites
-from socialbench.display import printable
+from socialbench.core.display import printable
 from socialbench.errors import BenchError, InputError
 
 app = typer.Typer(

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from socialbench.cache import cache_contents, clear_cache
+from socialbench.cache.contents import cache_contents, clear_cache
+from socialbench.cache.storage import cache_folder
 from socialbench.cli.terminal import say, table
-from socialbench.storage import cache_folder
 
 app = typer.Typer(help="Show or clear the cache.", rich_markup_mode=None)
 
@@ -21,9 +21,8 @@ def default(context: typer.Context) -> None:
 def show() -> None:
     """Show where the cache is, and the size of each part."""
     say(str(cache_folder()), "bold")
-    rows = [
-        (own.name, f"{own.entries:,}", f"{own.bytes / 2**20:,.1f}", own.content) for own in cache_contents()
-    ]
+    parts = cache_contents()
+    rows = [(part.name, f"{part.entries:,}", f"{part.bytes / 2**20:,.1f}", part.content) for part in parts]
     table(rows, ("part", "entries", "MB", "content"), right=[1, 2])
 
 
@@ -33,5 +32,5 @@ def clear(
 ) -> None:
     """Delete what can be made or fetched again. Results are never in the cache."""
     cleared = clear_cache(parts or ())
-    entries, size = sum(own.entries for own in cleared), sum(own.bytes for own in cleared)
+    entries, size = sum(part.entries for part in cleared), sum(part.bytes for part in cleared)
     say(f"Removed {entries:,} entries, {size / 2**20:,.1f} MB, from {cache_folder()}.")

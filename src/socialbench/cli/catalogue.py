@@ -6,11 +6,11 @@ from typing import Annotated, Any
 import typer
 
 from socialbench import registry
-from socialbench.cards import Card, dataset_card, method_card, task_card
 from socialbench.cli.terminal import say, table
-from socialbench.entries import MethodEntry
 from socialbench.errors import InputError, unknown_name
-from socialbench.extras import install_hint, is_installed
+from socialbench.registry.cards import Card, dataset_card, method_card, task_card
+from socialbench.registry.entries import MethodEntry
+from socialbench.registry.extras import install_hint, is_installed
 
 
 def list_names(
@@ -90,11 +90,11 @@ def _listing() -> dict[str, list[dict[str, Any]]]:
 
 
 def _cards(name: str) -> list[Card]:
-    if registry.is_method_file(name) or name in registry.plug_ins():
+    if registry.is_user_code(name):
         # Imported here because it loads the libraries.
-        from socialbench.running.entrants import own_method
+        from socialbench.running.method_spec import user_method
 
-        shown, family, method = own_method(name)
+        shown, family, method = user_method(name)
         return [method_card(MethodEntry(shown, family, ""), method)]
     return [
         *(task_card(entry) for entry in registry.tasks() if entry.name == name),
@@ -115,7 +115,8 @@ def _print_card(card: Card) -> None:
     for paragraph in card.paragraphs:
         table([[paragraph]])
         say()
-    table(card.known_facts)
+    if card.known_facts:
+        table(card.known_facts)
     if card.options:
         say()
         table(card.options.items(), (card.flag, "meaning"))

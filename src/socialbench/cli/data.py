@@ -7,13 +7,15 @@ import typer
 
 import socialbench
 from socialbench import registry
-from socialbench.cli.options import Encoding, pairs
+from socialbench.cli import options
+from socialbench.cli.options import pairs
 from socialbench.cli.terminal import say, table
-from socialbench.display import SIMULATED
+from socialbench.data.importers.catalogue import IMPORTERS
+from socialbench.reporting.tables import simulated_note
 
 app = typer.Typer(help="Fetch, import and describe datasets.", no_args_is_help=True, rich_markup_mode=None)
 
-_MOST_CLASSES = 20
+_MAX_CLASSES = 20
 
 
 @app.command()
@@ -24,7 +26,7 @@ def fetch(
     for entry in [registry.find_dataset(name) for name in names]:
         corpus = socialbench.load(entry.name)
         sizes = ", ".join(f"{len(frame):,} {name}" for name, frame in corpus.tables.items())
-        say(f"{corpus.name} is ready: {sizes}" + (f" ({SIMULATED})" if corpus.simulated else ""))
+        say(f"{corpus.name} is ready: {sizes}" + simulated_note(corpus.simulated))
 
 
 @app.command("import")
@@ -32,7 +34,7 @@ def import_folder(
     source: Annotated[Path, typer.Argument(metavar="FOLDER|FILE", help="What to convert.")],
     output: Annotated[Path, typer.Option(metavar="DIR", help="A new folder, to give as --dataset.")],
     style: Annotated[
-        str, typer.Option("--format", metavar="tables|pan|smp2016|tagrec|mind", help="Default: tables.")
+        str, typer.Option("--format", metavar="|".join(IMPORTERS), help="Default: tables.")
     ] = "tables",
     columns: Annotated[
         list[str] | None, typer.Option("--column", metavar="YOURS=OURS", help="Such as author=user_id.")
@@ -40,7 +42,7 @@ def import_folder(
     tables: Annotated[
         list[str] | None, typer.Option("--table", metavar="FILE=TABLE", help="Such as tweets.csv=posts.")
     ] = None,
-    encoding: Encoding = None,
+    encoding: options.Encoding = None,
 ) -> None:
     """Convert your own tables, or files of another format, into a corpus."""
     names = {
@@ -54,12 +56,12 @@ def import_folder(
 @app.command()
 def describe(
     dataset: Annotated[str, typer.Argument(metavar="NAME|FOLDER", help="See: bench list datasets")],
-    encoding: Encoding = None,
+    encoding: options.Encoding = None,
 ) -> None:
     """Count a dataset's rows, columns, classes and tags."""
     corpus = socialbench.load(dataset, encoding)
     summary = socialbench.summarise(corpus)
-    say(corpus.name + (f" ({SIMULATED})" if corpus.simulated else ""), "bold")
+    say(corpus.name + simulated_note(corpus.simulated), "bold")
     rows = [
         (name, f"{size:,}", ", ".join(_column(*column, size) for column in summary.filled[name].items()))
         for name, size in summary.rows.items()
@@ -78,5 +80,5 @@ def _column(name: str, filled: int, size: int) -> str:
 
 
 def _classes(counts: dict[str, int]) -> str:
-    shown = [f"{name} {count:,}" for name, count in list(counts.items())[:_MOST_CLASSES]]
+    shown = [f"{name} {count:,}" for name, count in list(counts.items())[:_MAX_CLASSES]]
     return ", ".join(shown) + (f", and {len(counts) - len(shown):,} more" if len(counts) > len(shown) else "")

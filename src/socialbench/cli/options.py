@@ -32,14 +32,14 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def pairs(typed: list[str] | None, flag: str, form: str = "KEY=VALUE") -> dict[str, str]:
-    found: dict[str, str] = {}
+    values: dict[str, str] = {}
     for pair in typed or ():
         key, equals, value = (part.strip() for part in pair.partition("="))
         if not equals:
             raise InputError(f"{flag} takes {form}, not {pair!r}.")
-        if found.setdefault(key, value) != value:
+        if values.setdefault(key, value) != value:
             raise InputError(f"{flag} gives {key} two values.")
-    return found
+    return values
 
 
 def check_names(task: str, method: str) -> None:

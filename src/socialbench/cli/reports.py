@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import socialbench
-from socialbench.cli import views
-from socialbench.cli.options import Dataset, Encoding, Json, Overwrite, Protocol, Results, Task, pairs
+from socialbench.cache.storage import DEFAULT_RESULTS
+from socialbench.cli import options, views
+from socialbench.cli.options import pairs
 from socialbench.cli.terminal import print_json, say, table
-from socialbench.display import UNVERIFIED, interval, number
+from socialbench.core.display import UNVERIFIED, interval, number
+from socialbench.data.io.overwriting import check_output, write_output
 from socialbench.errors import InputError, unknown_name
-from socialbench.overwriting import check_output, write_output
-from socialbench.reporting.grids import grids, under_rules
-from socialbench.storage import DEFAULT_RESULTS
+from socialbench.reporting.tables import board_tables, under_rules
 
 if TYPE_CHECKING:
     from socialbench.reporting.claims import Evidence
@@ -28,11 +28,11 @@ _CLAIM_NOTES = (
     "differ.",
     "stand-in: data of another kind than the paper's, which neither confirms nor refutes it",
 )
-Entrant = Annotated[str, typer.Argument(metavar="METHOD", help='As ranked, such as "onehot words=2000".')]
+RowLabel = Annotated[str, typer.Argument(metavar="METHOD", help='As ranked, such as "onehot words=2000".')]
 
 
 def leaderboard(
-    results: Results = DEFAULT_RESULTS,
+    results: options.Results = DEFAULT_RESULTS,
     with_reference: Annotated[
         bool, typer.Option("--with-reference", help="Add the reference records.")
     ] = False,
@@ -46,7 +46,7 @@ def leaderboard(
         typer.Option("--format", metavar="|".join(_FORMATS), help="Default: table, or by the file's ending."),
     ] = None,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write here instead of stdout.")] = None,
-    force: Overwrite = False,
+    force: options.Overwrite = False,
 ) -> None:
     """Rank the stored runs, with intervals and ties."""
     style = style or (_BY_ENDING.get(output.suffix.lower(), "csv") if output else "table")
@@ -61,7 +61,7 @@ def leaderboard(
         views.print_boards(boards, metrics or ())
         return
     # CSV has every metric, but a misspelt one is still a mistake.
-    grids(boards, metrics or ())
+    board_tables(boards, metrics or ())
     writers = {
         "csv": lambda boards, _: socialbench.leaderboard_csv(boards),
         "md": socialbench.leaderboard_markdown,
@@ -76,52 +76,53 @@ def leaderboard(
 
 
 def compare(
-    task: Task,
-    first: Entrant,
-    second: Entrant,
-    dataset: Dataset = "demo",
+    task: options.Task,
+    first: RowLabel,
+    second: RowLabel,
+    dataset: options.Dataset = "demo",
     metric: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the main one.")] = None,
-    protocol: Protocol = None,
-    encoding: Encoding = None,
-    results: Results = DEFAULT_RESULTS,
-    as_json: Json = False,
+    protocol: options.Protocol = None,
+    encoding: options.Encoding = None,
+    results: options.Results = DEFAULT_RESULTS,
+    as_json: options.Json = False,
 ) -> None:
     """Give the difference between two stored or reference runs, with its interval and p-value."""
     chosen = pairs(protocol, "--protocol")
-    found = socialbench.compare(
+    result = socialbench.compare(
         task, first, second, dataset, metric=metric, protocol=chosen, encoding=encoding, results=results
     )
     if as_json:
-        print_json(found)
+        print_json(result)
         return
-    say(found.board, "bold")
-    rows = list(zip(found.methods, map(number, found.scores), found.seeds, strict=True))
-    table(rows, ("method", found.metric, "seeds"), right=[1, 2])
-    say(f"Difference: {found.difference:+.4f}, 95% interval {interval(found.interval) or 'undefined'}.")
-    pair_count = f"{found.pairs:,} pair{'s' * (found.pairs > 1)}"
+    say(result.board, "bold")
+    rows = list(zip(result.methods, map(number, result.scores), result.seeds, strict=True))
+    table(rows, ("method", result.metric, "seeds"), right=[1, 2])
+    say(f"Difference: {result.difference:+.4f}, 95% interval {interval(result.interval) or 'undefined'}.")
+    pair_count = f"{result.pairs:,} pair{'s' * (result.pairs > 1)}"
     say(
-        f"p = {found.p_value:.2g} for this pair alone, and {found.p_holm:.2g} after Holm over the board's "
+        f"p = {result.p_value:.2g} for this pair alone, and {result.p_holm:.2g} after Holm over the board's "
         f"{pair_count}."
     )
-    say(found.verdict)
-    if not found.verified:
+    say(result.verdict)
+    if not result.verified:
         say(UNVERIFIED, "dim")
 
 
-def claims(results: Results = DEFAULT_RESULTS, as_json: Json = False) -> None:
+def claims(results: options.Results = DEFAULT_RESULTS, as_json: options.Json = False) -> None:
     """Test the source papers' claims, on the reference runs and on your own."""
-    findings = socialbench.claims(results)
+    pair_results = socialbench.claims(results)
     if as_json:
-        print_json(findings)
+        print_json(pair_results)
         return
     tallies = []
-    for (claim, text), grouped in groupby(findings, lambda finding: (finding.claim, finding.text)):
+    for (claim, text), group in groupby(pair_results, lambda result: (result.claim, result.text)):
         say(f"{claim}. {text}", "bold")
-        for finding in (own := list(grouped)):
-            say(f"{finding.better} over {finding.worse}: {finding.summary}")
-            table([_evidence_row(evidence) for evidence in finding.evidence])
+        verdicts = Counter[str]()
+        for result in group:
+            say(f"{result.better} over {result.worse}: {result.summary}")
+            table([_evidence_row(evidence) for evidence in result.evidence])
+            verdicts[result.qualified] += 1
         say()
-        verdicts = Counter(finding.qualified for finding in own)
         tallies.append((claim, "; ".join(f"{verdict}: {count}" for verdict, count in verdicts.most_common())))
     table(tallies, ("claim", "its pairs"), right=[0])
     say()
@@ -129,11 +130,11 @@ def claims(results: Results = DEFAULT_RESULTS, as_json: Json = False) -> None:
         say(note, "dim")
 
 
-def _evidence_row(own: "Evidence") -> tuple[str, str, str]:
-    board = f"{own.task} on {own.dataset}" if own.dataset else own.task
-    board += under_rules(own.rules)
-    board += f" tune={own.budget}" * bool(own.budget) + " (stand-in)" * bool(own.stand_in)
+def _evidence_row(test: "Evidence") -> tuple[str, str, str]:
+    board = f"{test.task} on {test.dataset}" if test.dataset else test.task
+    board += under_rules(test.rules)
+    board += f" tune={test.budget}" * bool(test.budget) + " (stand-in)" * bool(test.stand_in)
     measured = (
-        f"{own.metric} {own.difference:+.4f}, {interval(own.interval)}" if own.interval else own.why_not
+        f"{test.metric} {test.difference:+.4f}, {interval(test.interval)}" if test.interval else test.why_not
     )
-    return board, own.answer, measured
+    return board, test.answer, measured

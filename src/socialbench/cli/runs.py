@@ -8,40 +8,26 @@ from typing import Annotated
 import typer
 
 import socialbench
-from socialbench.cli import views
-from socialbench.cli.options import (
-    Dataset,
-    Encoding,
-    Force,
-    Json,
-    Method,
-    Overwrite,
-    Protocol,
-    Results,
-    Seed,
-    Settings,
-    Task,
-    check_names,
-    pairs,
-)
+from socialbench.cache.storage import DEFAULT_RESULTS
+from socialbench.cli import options, views
+from socialbench.cli.options import check_names, pairs
 from socialbench.cli.terminal import say
-from socialbench.storage import DEFAULT_RESULTS
 
 Tune = Annotated[int, typer.Option(metavar="TRIALS", help="Choose its settings on validation data first.")]
 
 
 def run(
-    task: Task,
-    method: Method,
-    dataset: Dataset = "demo",
-    settings: Settings = None,
-    protocol: Protocol = None,
-    seed: Seed = 0,
+    task: options.Task,
+    method: options.Method,
+    dataset: options.Dataset = "demo",
+    settings: options.Settings = None,
+    protocol: options.Protocol = None,
+    seed: options.Seed = 0,
     tune: Tune = 0,
-    encoding: Encoding = None,
-    results: Results = DEFAULT_RESULTS,
-    force: Force = False,
-    as_json: Json = False,
+    encoding: options.Encoding = None,
+    results: options.Results = DEFAULT_RESULTS,
+    force: options.Force = False,
+    as_json: options.Json = False,
 ) -> None:
     """Score one method on one task and dataset."""
     check_names(task, method)
@@ -63,17 +49,17 @@ def run(
 
 
 def predict(
-    task: Task,
-    method: Method,
-    dataset: Dataset,
+    task: options.Task,
+    method: options.Method,
+    dataset: options.Dataset,
     output: Annotated[
         Path, typer.Option(metavar="FILE", help="A .csv, .tsv, .jsonl, .parquet or .xlsx file.")
     ],
-    settings: Settings = None,
-    protocol: Protocol = None,
-    seed: Seed = 0,
-    encoding: Encoding = None,
-    force: Overwrite = False,
+    settings: options.Settings = None,
+    protocol: options.Protocol = None,
+    seed: options.Seed = 0,
+    encoding: options.Encoding = None,
+    force: options.Overwrite = False,
 ) -> None:
     """Fit on the labelled rows, and answer for the rest."""
     check_names(task, method)

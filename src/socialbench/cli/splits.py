@@ -8,47 +8,43 @@ from typing import Annotated
 import typer
 
 import socialbench
-from socialbench.cli import views
-from socialbench.cli.options import Dataset, Encoding, Json, Protocol, Results, Seed, Task, pairs
+from socialbench.cache.storage import DEFAULT_RESULTS
+from socialbench.cli import options, views
+from socialbench.cli.options import pairs
 from socialbench.cli.terminal import print_json, say, table
-from socialbench.display import SIMULATED, interval, number
-from socialbench.storage import DEFAULT_RESULTS
+from socialbench.core.display import interval, number
+from socialbench.reporting.tables import simulated_note
 
 
 def audit(
-    task: Task,
-    dataset: Dataset = "demo",
+    task: options.Task,
+    dataset: options.Dataset = "demo",
     method: Annotated[
         str | None, typer.Option(metavar="NAME|FILE.py", help="The control's. Default: a quick one.")
     ] = None,
-    protocol: Protocol = None,
-    seed: Seed = 0,
-    encoding: Encoding = None,
-    as_json: Json = False,
+    protocol: options.Protocol = None,
+    seed: options.Seed = 0,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
 ) -> None:
     """Look for repeats across the split and for answers in the input, and train on shuffled labels."""
     chosen = pairs(protocol, "--protocol")
     with redirect_stdout(sys.stderr):
-        found = socialbench.audit(task, dataset, method=method, protocol=chosen, seed=seed, encoding=encoding)
-    if as_json:
-        print_json(found)
-        return
-    say(f"{task} on {found.dataset}" + (f" ({SIMULATED})" if found.simulated else ""), "bold")
-    rows = [
-        (
-            own.check,
-            f"{own.count:,} of {own.total:,}",
-            f"{own.count / own.total:.1%}",
-            own.what,
-            ", ".join(own.examples),
+        report = socialbench.audit(
+            task, dataset, method=method, protocol=chosen, seed=seed, encoding=encoding
         )
-        if own.total
-        else (own.check, "-", "", own.what, "")
-        for own in found.findings
-    ]
+    if as_json:
+        print_json(report)
+        return
+    say(f"{task} on {report.dataset}" + simulated_note(report.simulated), "bold")
+    rows = []
+    for finding in report.findings:
+        count, total = finding.count, finding.total
+        size = (f"{count:,} of {total:,}", f"{count / total:.1%}") if total else ("-", "")
+        rows.append((finding.check, *size, finding.what, ", ".join(finding.examples) if total else ""))
     table(rows, ("check", "found", "share", "what", "such as"), right=[1, 2])
-    views.print_counts(found.counts)
-    if control := found.control:
+    views.print_counts(report.counts)
+    if control := report.control:
         say(
             f"Shuffled-label control: {control.method} has {control.metric} {number(control.score)} "
             f"({interval(control.interval) or 'no interval'}). Chance gives {number(control.chance)}."
@@ -58,11 +54,11 @@ def audit(
 
 
 def split(
-    task: Task,
+    task: options.Task,
     output: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")],
-    dataset: Dataset = "demo",
-    protocol: Protocol = None,
-    encoding: Encoding = None,
+    dataset: options.Dataset = "demo",
+    protocol: options.Protocol = None,
+    encoding: options.Encoding = None,
 ) -> None:
     """Write a task's split without its test labels, for a method in any language."""
     counts = socialbench.split(
@@ -73,16 +69,16 @@ def split(
 
 
 def score(
-    task: Task,
+    task: options.Task,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Predictions for the rows of bench split.")],
     name: Annotated[str, typer.Option("--name", metavar="NAME", help="The method's, on the leaderboard.")],
-    dataset: Dataset = "demo",
-    protocol: Protocol = None,
-    seed: Seed = 0,
-    encoding: Encoding = None,
+    dataset: options.Dataset = "demo",
+    protocol: options.Protocol = None,
+    seed: options.Seed = 0,
+    encoding: options.Encoding = None,
     file_encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Of FILE, if not UTF-8.")] = None,
-    results: Results = DEFAULT_RESULTS,
-    as_json: Json = False,
+    results: options.Results = DEFAULT_RESULTS,
+    as_json: options.Json = False,
 ) -> None:
     """Score a file of predictions, and store it as an unverified run."""
     record = socialbench.score(

@@ -9,23 +9,22 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import socialbench
-from socialbench.cli import views
-from socialbench.cli.options import Force, Results
+from socialbench.cache.storage import DEFAULT_RESULTS
+from socialbench.cli import options, views
 from socialbench.cli.terminal import say, table
 from socialbench.errors import InputError, RunError
-from socialbench.storage import DEFAULT_RESULTS
 
 if TYPE_CHECKING:
-    from socialbench.sweeping.ledger import Outcome
+    from socialbench.suites.tracking import Outcome
 
 Jobs = Annotated[int, typer.Option(metavar="N", help="Runs at a time, on this machine.")]
-Suite = Annotated[str, typer.Argument(metavar="SUITE", help="A built-in suite, or a TOML file.")]
+SuiteName = Annotated[str, typer.Argument(metavar="SUITE", help="A built-in suite, or a TOML file.")]
 
-_FORESEEN = {"waiting": "will run", "reused": "stored", "skipped": "can't run", "failed": "will fail"}
+_DRY_RUN = {"waiting": "will run", "reused": "stored", "skipped": "can't run", "failed": "will fail"}
 
 
 def suite(
-    name: Suite,
+    name: SuiteName,
     jobs: Jobs = 1,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
@@ -33,8 +32,8 @@ def suite(
     tune: Annotated[int | None, typer.Option(metavar="TRIALS", help="The budget of every method.")] = None,
     time_limit: Annotated[float | None, typer.Option(metavar="SECONDS", help="For each run.")] = None,
     memory_limit: Annotated[float | None, typer.Option(metavar="GB", help="For each run.")] = None,
-    results: Results = DEFAULT_RESULTS,
-    force: Force = False,
+    results: options.Results = DEFAULT_RESULTS,
+    force: options.Force = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what will run, what is stored, and what can't run.")
     ] = False,
@@ -53,18 +52,16 @@ def suite(
             dry_run=dry_run,
         )
     if dry_run:
-        table([(_FORESEEN[own.status], own.job, own.cause) for own in outcomes], ("state", "run", "why"))
-        counts = Counter[str](own.status for own in outcomes)
-        say(
-            ", ".join(f"{counts[status]:,} {word}" for status, word in _FORESEEN.items() if counts[status])
-            + "."
-        )
+        table([(_DRY_RUN[run.status], run.job, run.cause) for run in outcomes], ("state", "run", "why"))
+        counts = Counter[str](run.status for run in outcomes)
+        totals = (f"{counts[status]:,} {word}" for status, word in _DRY_RUN.items() if counts[status])
+        say(", ".join(totals) + ".")
     else:
         _report(outcomes, results)
 
 
 def check(
-    name: Suite = "quick",
+    name: SuiteName = "quick",
     jobs: Jobs = 1,
     reference: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Records to compare with, instead of ours.")
@@ -86,7 +83,7 @@ def _report(outcomes: list["Outcome"], results: Path) -> None:
     }
     if records:
         views.print_tables(tables, {job.task: job.columns for job, _ in records})
-    if unscored := [(own.status, own.job, own.gist) for own in outcomes if not own.record]:
+    if unscored := [(run.status, run.job, run.summary) for run in outcomes if not run.record]:
         say()
         table(unscored, ("not ranked", "run", "why"))
     if failed := [outcome for outcome in outcomes if outcome.status == "failed"]:

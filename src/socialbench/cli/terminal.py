@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from socialbench.display import printable
+from socialbench.core.display import printable
 
 _UNBOUNDED_WIDTH = 10_000
 
@@ -22,20 +22,20 @@ def say(text: str = "", style: str = "") -> None:
 def table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), right: Sequence[int] = ()) -> None:
     """`right` lists the columns to align right."""
     cells = [[Text(printable(str(cell))) for cell in row] for row in rows]
-    grid = Table(box=None, show_header=bool(header), header_style="dim", padding=(0, 0, 0, 2))
+    layout = Table(box=None, show_header=bool(header), header_style="dim", padding=(0, 0, 0, 2))
     for column in range(len(header or cells[0])):
         name = Text(printable(header[column]) if header else "")
-        grid.add_column(name, justify="right" if column in right else "left", overflow="fold")
+        layout.add_column(name, justify="right" if column in right else "left", overflow="fold")
     for row in cells:
-        grid.add_row(*row)
+        layout.add_row(*row)
     console = _console()
     with console.capture() as drawn:
-        console.print(grid)
+        console.print(layout)
     sys.stdout.writelines(line.rstrip() + "\n" for line in drawn.get().splitlines())
 
 
 def print_json(result: Any) -> None:
-    """Of a dataclass, or of a list of them."""
+    """Print a dataclass, or a list of them."""
     print(json.dumps(result, default=asdict, indent=2))
 
 

@@ -9,19 +9,19 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from socialbench.cli.terminal import say, table
-from socialbench.display import UNVERIFIED, interval, number, options
+from socialbench.core.display import UNVERIFIED, interval, number, options
 from socialbench.errors import unknown_name
-from socialbench.reporting.grids import Grid, grids, title
+from socialbench.reporting.tables import BoardTable, board_tables, title
 
 if TYPE_CHECKING:
-    from socialbench.records import Record
     from socialbench.reporting.boards import Board
-    from socialbench.sweeping.regression import Verdict
+    from socialbench.results.records import Record
+    from socialbench.suites.regression import Verdict
 
 log = logging.getLogger(__name__)
 
 _CLUSTERS_SHOWN = 10
-_COUNTED = {
+_ROW_COUNTS = {
     "copies": "Rows that are copies of another",
     "scored_copies": "Scored rows whose copy is in training, which may inflate the score (repeats=keep)",
     "left_out_copies": "Test rows left out, since their copy is in training (repeats=keep scores them)",
@@ -34,13 +34,13 @@ _COUNTED = {
     "unseen_user": "Scored rows whose user is missing or not in training",
     "unseen_item": "Scored rows whose item is missing or not in training",
 }
-_ODD_IMAGES = {
+_IMAGE_COUNTS = {
     "images_unreadable": "unreadable, and left out",
     "images_too_large": "too large, and left out",
     "images_shrunk": "shrunk",
     "images_rotated": "turned upright",
 }
-_ODD_VIDEOS = {
+_VIDEO_COUNTS = {
     "videos_unreadable": "unreadable or too large, and left out",
     "videos_damaged": "read as far as their damage",
     "videos_cut": "cut to their first minute",
@@ -56,15 +56,12 @@ def print_record(record: Record, as_json: bool) -> None:
     counts = record.counts
     folds = f" in each of {counts['folds']} folds" if counts["folds"] > 1 else ""
     saved = f", and {record.reused_seconds:.1f} s saved by the cache" if record.reused_seconds else ""
+    cost = f"{record.seconds:.1f} s{saved}; {record.peak_memory_mb:,.0f} MB"
     facts = [
         f"Trained on {counts['train']:,}{folds}, scored on {counts['test']:,}",
         *(["transductive"] if record.transductive else []),
         f"seed {record.seed}",
-        *(
-            [f"{record.seconds:.1f} s{saved}", f"{record.peak_memory_mb:,.0f} MB"]
-            if record.verified
-            else [UNVERIFIED]
-        ),
+        cost if record.verified else UNVERIFIED,
     ]
     say("; ".join(facts) + (". Reused from an earlier run." if record.cached else "."))
     print_counts(counts)
@@ -72,9 +69,9 @@ def print_record(record: Record, as_json: bool) -> None:
         _print_tuning(record)
     if record.models:
         say(f"Encoders: {', '.join(record.models)}.")
-    for kind, fates in (("images", _ODD_IMAGES), ("videos", _ODD_VIDEOS)):
-        if odd := [f"{counts[name]:,} {fate}" for name, fate in fates.items() if counts.get(name)]:
-            say(f"Of {counts[kind]:,} {kind}: {'; '.join(odd)}.")
+    for kind, meanings in (("images", _IMAGE_COUNTS), ("videos", _VIDEO_COUNTS)):
+        if unusual := [f"{counts[name]:,} {text}" for name, text in meanings.items() if counts.get(name)]:
+            say(f"Of {counts[kind]:,} {kind}: {'; '.join(unusual)}.")
     rows = [
         (
             f"{name} (main)" if name == record.metric else name,
@@ -94,7 +91,11 @@ def print_record(record: Record, as_json: bool) -> None:
 
 
 def print_counts(counts: Mapping[str, int]) -> None:
-    for name, meaning in _COUNTED.items():
+    meanings = dict(_ROW_COUNTS)
+    for name in counts:
+        if (cause := name.removeprefix("left_out_")) != name:
+            meanings.setdefault(name, f"Rows left out ({cause.replace('_', ' ')})")
+    for name, meaning in meanings.items():
         if counts.get(name):
             say(f"{meaning}: {counts[name]:,}.")
 
@@ -103,77 +104,61 @@ def _print_tuning(record: Record) -> None:
     if not record.trials:
         say("Nothing was tuned, since no setting that is left free declares a range.")
         return
-    failed, seconds = sum(bool(own.error) for own in record.trials), sum(own.seconds for own in record.trials)
-    say(
-        f"Tuned in {seconds:.1f} s: {len(record.trials):,} trials"
-        + (f", of which {failed:,} failed." if failed else ".")
-    )
+    failed = sum(bool(trial.error) for trial in record.trials)
+    seconds = sum(trial.seconds for trial in record.trials)
+    failures = f", of which {failed:,} failed" if failed else ""
+    say(f"Tuned in {seconds:.1f} s: {len(record.trials):,} trials{failures}.")
     chosen = [
-        (own.fold + 1, number(own.score), options(own.settings) or "the defaults")
-        for own in record.trials
-        if own.chosen
+        (trial.fold + 1, number(trial.score), options(trial.settings) or "the defaults")
+        for trial in record.trials
+        if trial.chosen
     ]
     table(chosen, ("fold", "validation", "chosen"), right=[0, 1])
 
 
 def _print_clusters(clusters: list[dict[str, Any]]) -> None:
     largest = sorted(enumerate(clusters), key=lambda cluster: -cluster[1]["size"])[:_CLUSTERS_SHOWN]
-    say(
-        f"{len(clusters)} clusters"
-        + (f"; the {len(largest)} largest:" if len(largest) < len(clusters) else ":")
-    )
+    shown = f"; the {len(largest)} largest" if len(largest) < len(clusters) else ""
+    say(f"{len(clusters)} clusters{shown}:")
     rows = [
-        (f"{number} {own.get('name', '')}", f"{own['size']:,}", " ".join(own["words"]))
-        for number, own in largest
+        (f"{number} {cluster.get('name', '')}", f"{cluster['size']:,}", " ".join(cluster["words"]))
+        for number, cluster in largest
     ]
     table(rows, ("cluster", "scored posts", "top words"), right=[1])
 
 
 def print_boards(boards: list[Board], metrics: Sequence[str]) -> None:
-    _print_grids({"": grids(boards, metrics)})
+    _print_sections({"": board_tables(boards, metrics)})
 
 
 def print_tables(tables: Mapping[str, list[Board]], columns: Mapping[str, Sequence[str]]) -> None:
     """A suite's boards under their titles. `columns` gives each task's further metrics."""
 
-    def with_columns(grid: Grid) -> Grid:
-        first = grid.board.first
+    def with_columns(ranking: BoardTable) -> BoardTable:
+        first = ranking.board.first
         wanted = columns.get(first.task, ())
         for name in set(wanted) - set(first.metrics):
             log.warning("%s", unknown_name(f"{first.task} column", name, first.metrics))
-        return replace(grid, metrics=[name for name in wanted if name in first.metrics])
+        return replace(ranking, metrics=[name for name in wanted if name in first.metrics])
 
-    _print_grids({heading: list(map(with_columns, grids(boards))) for heading, boards in tables.items()})
+    _print_sections({name: list(map(with_columns, board_tables(boards))) for name, boards in tables.items()})
 
 
-def _print_grids(tables: Mapping[str, list[Grid]]) -> None:
-    for heading, own in tables.items():
+def _print_sections(sections: Mapping[str, list[BoardTable]]) -> None:
+    notes = []
+    for heading, rankings in sections.items():
         if heading:
             say(heading, "bold underline")
             say()
-        for grid in own:
-            say(grid.title, "bold")
-            _print_grid(grid)
+        for ranking in rankings:
+            say(ranking.title, "bold")
+            header = ranking.header(str.lower)
+            rows = [ranking.cells(row, digits=4, no_star=" ") for row in ranking.board.rows]
+            table(rows, header, right=[0, 2, *range(4, len(header))])
             say()
-    for note in dict.fromkeys(note for own in tables.values() for grid in own for note in grid.notes):
+            notes += ranking.notes
+    for note in dict.fromkeys(notes):
         say(note, "dim")
-
-
-def _print_grid(grid: Grid) -> None:
-    rows = [
-        (
-            f"{row.rank or '-'}{'*' if row.tied_with_best else ' '}",
-            row.first.label,
-            number(row.score),
-            interval(row.interval),
-            *(number(row.metrics.get(name)) for name in grid.metrics),
-            len(row.records),
-            number(row.seconds, 1),
-        )
-        for row in grid.board.rows
-    ]
-    header = ("rank", "method", grid.board.first.metric, "95% interval", *grid.metrics, "seeds", "seconds")
-    table(rows, header, right=[0, 2, *range(4, len(header))])
 
 
 def print_verdicts(verdicts: list[Verdict]) -> None:

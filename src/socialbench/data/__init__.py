@@ -1,1 +1,1 @@
-"""Getting a named dataset: its files, checked by digest, and its corpus, converted once."""
+"""Datasets: the corpus type, its file formats, downloads, importers, and the cache of converted data."""

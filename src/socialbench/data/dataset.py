@@ -1,20 +1,20 @@
-"""What a dataset's file defines."""
+"""The declaration of a catalogued dataset: its card, its source and its converter."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
-from socialbench.corpus import Corpus
-from socialbench.papers import Paper
-from socialbench.storage import cache_folder
+from socialbench.cache.storage import cache_folder
+from socialbench.core.papers import Paper
+from socialbench.data.corpus import Corpus
 
 Files: TypeAlias = Mapping[str, bytes]
 """A source's files by their upstream paths."""
 
 
 @dataclass(frozen=True)
-class Card:
+class DatasetCard:
     about: str
     credit: str
     terms: str
@@ -29,7 +29,7 @@ class Card:
 class Zip:
     """Files in a zip archive on its publisher's site."""
 
-    address: str
+    url: str
     paths: tuple[str, ...]
 
 
@@ -42,7 +42,7 @@ class Source:
     paths: tuple[str, ...]
     """If one has a `*`, the commit's whole archive is downloaded; otherwise each file is."""
     digest: str
-    """Of the files' `sha256sum` listing, sorted by path."""
+    """The SHA-256 of the files' `sha256sum` listing, sorted by path."""
     choose: Callable[[Files], Files] = lambda files: files
     """Which of the files that match `all_paths` make the dataset."""
     zips: tuple[Zip, ...] = ()
@@ -51,14 +51,14 @@ class Source:
     def all_paths(self) -> tuple[str, ...]:
         return (*(path for archive in self.zips for path in archive.paths), *self.paths)
 
-    def kept_path(self, name: str) -> Path:
-        """The files are kept, so that a release with another reader converts them without a download."""
+    def cache_path(self, name: str) -> Path:
+        """Where the download is kept, so that a changed converter needs no new one."""
         return cache_folder() / "downloads" / f"{name}-{self.digest[:16]}.tar.gz"
 
     @property
     def address(self) -> str:
         tree = f"https://github.com/{self.repository}/tree/{self.commit}"
-        return " and ".join([*(archive.address for archive in self.zips), tree])
+        return " and ".join([*(archive.url for archive in self.zips), tree])
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ class Package:
 
 @dataclass(frozen=True)
 class Dataset:
-    card: Card
+    card: DatasetCard
     source: Source | Package | None
     """None for simulated data."""
     convert: Callable[[Files], Corpus]

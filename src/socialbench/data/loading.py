@@ -3,20 +3,23 @@
 import logging
 import os
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, cached_property
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
 from socialbench import registry
-from socialbench.corpus import Corpus, read_corpus
+from socialbench.cache.code_digests import digest_code
+from socialbench.cache.digests import digest_json
+from socialbench.cache.storage import building, cache_folder
+from socialbench.core.progress import bar
+from socialbench.core.settings import Options
+from socialbench.data.corpus import Corpus
 from socialbench.data.dataset import Dataset, Source
+from socialbench.data.io.folder import read_corpus
 from socialbench.data.store import load_corpus, save_corpus, stored_digest
-from socialbench.digests import digest_code, digest_json
 from socialbench.errors import InputError, RunError
-from socialbench.extras import require_extra
-from socialbench.progress import bar
-from socialbench.storage import building, cache_folder
+from socialbench.registry.extras import require_extra
 
 log = logging.getLogger(__name__)
 
@@ -25,38 +28,41 @@ DatasetLike: TypeAlias = str | PathLike[str] | Corpus
 
 
 class LoadedDataset:
-    """A catalogued dataset's tables are read on first use: a stored run is found by the digest alone."""
+    """Its tables are read on first use. A catalogued dataset's stored run is found by the digest alone."""
 
     def __init__(
         self,
-        name: str,
-        digest: Callable[[], str],
-        corpus: Callable[[], Corpus],
-        reader_digest: str,
-        protocols: Mapping[str, Mapping[str, object]],
+        read: Callable[[], Corpus],
+        name: str = "",
+        simulated: bool | None = None,
+        reader_digest: str = "",
+        protocols: Mapping[str, Options] = {},
+        stored_digest: Callable[[], str | None] = lambda: None,
     ) -> None:
-        self.name, self.reader_digest, self.protocols = name, reader_digest, protocols
-        self._digest, self.read = cache(digest), cache(corpus)
-
-    @classmethod
-    def of(cls, corpus: Corpus) -> Self:
-        return cls(
-            corpus.name, lambda: corpus.digest, lambda: corpus, digest_code(read_corpus.__module__), {}
-        )
+        self.read, self._name, self._simulated, self._digest = cache(read), name, simulated, stored_digest
+        self.reader_digest, self.protocols = reader_digest or digest_code(read_corpus.__module__), protocols
 
     @property
     def corpus(self) -> Corpus:
         return self.read()
 
     @property
+    def name(self) -> str:
+        return self._name or self.corpus.name
+
+    @property
+    def simulated(self) -> bool:
+        return self.corpus.simulated if self._simulated is None else self._simulated
+
+    @cached_property
     def digest(self) -> str:
-        return self._digest()
+        return self._digest() or self.corpus.digest
 
     @property
     def facts(self) -> dict[str, Any]:
         """What another machine needs besides the tables."""
         shared = {"name": self.name, "reader_digest": self.reader_digest, "protocols": dict(self.protocols)}
-        return shared | {"simulated": self.corpus.simulated}
+        return shared | {"simulated": self.simulated}
 
 
 def load(dataset: DatasetLike, encoding: str | None = None) -> Corpus:
@@ -72,8 +78,8 @@ def load_dataset(dataset: DatasetLike, encoding: str | None = None) -> LoadedDat
             raise InputError("an encoding applies only to a folder of files.")
         if not isinstance(dataset, Corpus):
             return _load_catalogued(fspath(dataset))
-        return LoadedDataset.of(dataset)
-    return LoadedDataset.of(read_corpus(dataset, encoding or "utf-8"))
+        return LoadedDataset(lambda: dataset)
+    return LoadedDataset(lambda: read_corpus(dataset, encoding or "utf-8"))
 
 
 def is_catalogued(dataset: str | PathLike[str]) -> bool:
@@ -88,22 +94,22 @@ def is_catalogued(dataset: str | PathLike[str]) -> bool:
 
 
 def received_dataset(
-    path: Path, name: str, simulated: bool, reader_digest: str, protocols: Mapping[str, Mapping[str, object]]
+    path: Path, name: str, simulated: bool, reader_digest: str, protocols: Mapping[str, Options]
 ) -> LoadedDataset:
-    """One that a suite has sent to this machine. If it is damaged, it is removed, to be sent again."""
+    """A dataset that a suite has sent to this machine. If it is damaged, it is removed, to be sent again."""
     corpus = load_corpus(name, path)
     if corpus is None:
         path.unlink(missing_ok=True)
         raise RunError(f"{path} is damaged.")
     corpus.simulated = simulated
-    return LoadedDataset(name, lambda: corpus.digest, lambda: corpus, reader_digest, protocols)
+    return LoadedDataset(lambda: corpus, name, simulated, reader_digest, protocols)
 
 
 def needs_download(name: str) -> bool:
     dataset = registry.load_dataset(registry.find_dataset(name))
     if not isinstance(dataset.source, Source) or os.environ.get("SOCIALBENCH_MIRROR"):
         return False
-    return not (_converted_path(name, dataset).exists() or dataset.source.kept_path(name).exists())
+    return not (_converted_path(name, dataset).exists() or dataset.source.cache_path(name).exists())
 
 
 def _converted_path(name: str, dataset: Dataset) -> Path:
@@ -123,16 +129,15 @@ def _load_catalogued(name: str) -> LoadedDataset:
         corpus.simulated = dataset.simulated
         return corpus
 
-    def digest() -> str:
-        return stored_digest(path) or loaded.corpus.digest
-
-    loaded = LoadedDataset(name, digest, read, digest_code(dataset.convert.__module__), dataset.protocols)
-    return loaded
+    reader = digest_code(dataset.convert.__module__)
+    return LoadedDataset(
+        read, name, dataset.simulated, reader, dataset.protocols, lambda: stored_digest(path)
+    )
 
 
 def _convert(name: str, dataset: Dataset, path: Path) -> Corpus:
     # Imported here because requests is slow to load, and most runs find their dataset in the cache.
-    from socialbench.data.download import source_files
+    from socialbench.data.sources.download import source_files
 
     if dataset.extra:
         require_extra(dataset.extra, name)

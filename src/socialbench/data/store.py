@@ -7,29 +7,27 @@ from pathlib import Path
 
 import pandas as pd
 
-from socialbench.corpus import Corpus
-from socialbench.corpus.media import read_media
-from socialbench.corpus.schema import TABLES
-from socialbench.storage import DAMAGED_ZIP, atomic_write
-
-FORMAT = 1
+from socialbench.cache.storage import DAMAGED_ZIP, atomic_write
+from socialbench.data.corpus import Corpus
+from socialbench.data.corpus.media import read_media
+from socialbench.data.corpus.schema import TABLES
 
 
 def save_corpus(corpus: Corpus, path: Path) -> None:
     tables, media = corpus.tables, list(corpus.media_digests)
-    with atomic_write(path) as scratch, zipfile.ZipFile(scratch, "w") as bundle:
-        manifest = {"format": FORMAT, "digest": corpus.digest, "tables": list(tables), "media": media}
-        bundle.writestr("manifest.json", json.dumps(manifest))
+    with atomic_write(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        manifest = {"digest": corpus.digest, "tables": list(tables), "media": media}
+        archive.writestr("manifest.json", json.dumps(manifest))
         for table, frame in tables.items():
-            bundle.writestr(f"{table}.parquet", frame.to_parquet())
+            archive.writestr(f"{table}.parquet", frame.to_parquet())
         for number, name in enumerate(media):
-            bundle.writestr(f"media/{number}", read_media(corpus.media, name))
+            archive.writestr(f"media/{number}", read_media(corpus.media, name))
 
 
 def stored_digest(path: Path) -> str | None:
     try:
-        with zipfile.ZipFile(path) as bundle:
-            return str(json.loads(bundle.read("manifest.json"))["digest"])
+        with zipfile.ZipFile(path) as archive:
+            return str(json.loads(archive.read("manifest.json"))["digest"])
     except DAMAGED_ZIP:
         return None
 
@@ -37,12 +35,12 @@ def stored_digest(path: Path) -> str | None:
 def load_corpus(name: str, path: Path) -> Corpus | None:
     """None if the entry is missing or fails the zip's own checksums, so that it is built again."""
     try:
-        with zipfile.ZipFile(path) as bundle:
-            manifest = json.loads(bundle.read("manifest.json"))
+        with zipfile.ZipFile(path) as archive:
+            manifest = json.loads(archive.read("manifest.json"))
             tables = {
-                table: _read_table(table, bundle.read(f"{table}.parquet")) for table in manifest["tables"]
+                table: _read_table(table, archive.read(f"{table}.parquet")) for table in manifest["tables"]
             }
-            media = {file: bundle.read(f"media/{number}") for number, file in enumerate(manifest["media"])}
+            media = {file: archive.read(f"media/{number}") for number, file in enumerate(manifest["media"])}
     except DAMAGED_ZIP:
         return None
     return Corpus.restore(name, tables, media, manifest["digest"])

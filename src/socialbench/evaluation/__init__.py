@@ -1,1 +1,1 @@
-"""The one evaluator. It alone sees the truth."""
+"""What a task and a family implement, and the one evaluator, which alone sees the truth."""

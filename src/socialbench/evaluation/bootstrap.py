@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from socialbench.arrays import Floats, Ints
+from socialbench.core.arrays import Floats, Ints
 
 REPLICATES = 1000
 _SEED = 0

@@ -7,12 +7,14 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from socialbench.arrays import Bools, Floats, Ints, Texts
-from socialbench.digests import digest_arrays
+from socialbench.cache.digests import digest_arrays
+from socialbench.core.arrays import Bools, Floats, Ints, Texts
+from socialbench.core.method import ProblemT, QueriesT
 from socialbench.evaluation.bootstrap import Statistic, replicate
+from socialbench.evaluation.method_runner import MethodRunner
+from socialbench.evaluation.metrics import find_metric
 from socialbench.evaluation.significance import Estimate
 from socialbench.evaluation.ties import tie_seeds
-from socialbench.evaluation.trainer import Trainer
 
 PredictionsT = TypeVar("PredictionsT")
 _REPLICATE_DECIMALS = 5
@@ -50,7 +52,7 @@ class ScoredRows:
 
 @dataclass(frozen=True, eq=False)
 class Names:
-    """The corpus's own ids, by the numbers that a method knows them by."""
+    """The corpus's ids, by the numbers that a method knows them by."""
 
     users: Texts
     items: Texts
@@ -61,14 +63,15 @@ class Names:
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
-    """One family's reading of a method's predictions."""
+    """How to compute each metric of some predictions, and what to store of them."""
 
     statistic: Statistic
     table: dict[str, Any]
     """The columns of the predictions file, after the ids."""
-    why_undefined: dict[str, str]
     no_input: Bools
     """The rows for which the method had nothing to read."""
+    why_undefined: dict[str, str] = field(default_factory=dict)
+    """Reasons that replace those in the table of metrics."""
     aggregates: dict[str, Any] = field(default_factory=dict)
     whole_run: dict[str, float] = field(default_factory=dict)
     """Metrics that resampling the test rows says nothing about."""
@@ -95,7 +98,7 @@ class Experiment(ABC, Generic[PredictionsT]):
     """Problems and queries, which go to the method, and the truth, which does not."""
 
     kept_metrics: ClassVar[tuple[str, ...]]
-    """Those whose replicates a record keeps. The first is the main metric."""
+    """The metrics whose replicates a record keeps. The first is the main metric."""
     group_metrics: ClassVar[tuple[str, ...]]
 
     rows: ScoredRows
@@ -104,22 +107,30 @@ class Experiment(ABC, Generic[PredictionsT]):
     """For each fold, the training rows' positions in their table."""
     inputs: frozenset[str]
     """What the training part has, by the names that a catalogue entry `needs`."""
-    tally: dict[str, int]
+    row_counts: dict[str, int]
     """The copies that the task found, and the rows that it left out, by cause."""
 
     @abstractmethod
-    def predict(self, trainer: Trainer) -> PredictionsT:
+    def first_fold(self) -> tuple[Any, Any]:
+        """The first fold's problem and queries."""
+
+    @abstractmethod
+    def predict(self, runner: MethodRunner) -> PredictionsT:
         """Fit and query the method, without a look at the truth."""
 
     @abstractmethod
-    def measure(self, predictions: PredictionsT) -> Measurement: ...
+    def measure(self, predictions: PredictionsT) -> Measurement:
+        """Compare the predictions with the truth."""
 
     @abstractmethod
     def inner(self, problem: Any) -> "Experiment[Any] | None":
-        """The same within the training part of one of its problems, or None if that can't be split."""
+        """For tuning: an experiment within a problem's training part, or None if that can't be split."""
 
-    def main_score(self, trainer: Trainer) -> float | None:
-        statistic = self.measure(self.predict(trainer)).statistic
+    def main_score(self, runner: MethodRunner) -> float | None:
+        return self.main_metric(self.predict(runner))
+
+    def main_metric(self, predictions: PredictionsT) -> float | None:
+        statistic = self.measure(predictions).statistic
         return _number(statistic(np.ones((1, self.rows.units)))[self.kept_metrics[0]][0])
 
     @property
@@ -129,16 +140,16 @@ class Experiment(ABC, Generic[PredictionsT]):
             "test": len(self.rows.unit),
             "folds": len(self.trained_on),
             "units": self.rows.blocks,
-        } | self.tally
+        } | self.row_counts
 
     @property
     def split_digest(self) -> str:
         return digest_arrays([*self.trained_on, *self.rows.ids.values(), self.rows.unit])
 
     def evaluate(self, predictions: PredictionsT) -> Evaluation:
-        found = self.measure(predictions)
-        scores = found.statistic(np.ones((1, self.rows.units)))
-        replicates = replicate(found.statistic, self.rows.block, max(found.width, len(self.rows.unit)))
+        measured = self.measure(predictions)
+        scores = measured.statistic(np.ones((1, self.rows.units)))
+        replicates = replicate(measured.statistic, self.rows.block, max(measured.width, len(self.rows.unit)))
         metrics = {name: _number(score[0]) for name, score in scores.items()}
         intervals = {
             name: Estimate(scores[name], replicates[name], self.rows.blocks, len(self.trained_on)).interval(
@@ -147,19 +158,20 @@ class Experiment(ABC, Generic[PredictionsT]):
             for name in scores
             if metrics[name] is not None
         }
-        metrics |= {name: _number(value) for name, value in found.whole_run.items()}
+        metrics |= {name: _number(value) for name, value in measured.whole_run.items()}
+        reasons = {name: find_metric(name).why_undefined for name in metrics} | measured.why_undefined
         return Evaluation(
             metrics=metrics,
-            undefined={name: found.why_undefined[name] for name, value in metrics.items() if value is None},
+            undefined={name: reasons[name] for name, value in metrics.items() if value is None},
             intervals={name: interval for name, interval in intervals.items() if interval},
             replicates={
                 name: [_number(value) for value in replicates[name].round(_REPLICATE_DECIMALS)]
                 for name in self.kept_metrics
             },
-            counts=self.counts | {"no_input": int(found.no_input.sum())},
-            aggregates=found.aggregates | {"groups": self._by_group(found.statistic)},
-            predictions=pd.DataFrame(self.rows.ids | found.table | {"no_input": found.no_input}),
-            reports=found.reports,
+            counts=self.counts | {"no_input": int(measured.no_input.sum())},
+            aggregates=measured.aggregates | {"groups": self._by_group(measured.statistic)},
+            predictions=pd.DataFrame(self.rows.ids | measured.table | {"no_input": measured.no_input}),
+            reports=measured.reports,
         )
 
     def _by_group(self, statistic: Statistic) -> dict[str, dict[str, dict[str, float | None]]]:
@@ -175,6 +187,17 @@ class Experiment(ABC, Generic[PredictionsT]):
                     **{name: _number(scores[name][0]) for name in self.group_metrics},
                 }
         return report
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class HoldoutExperiment(Experiment[PredictionsT], Generic[ProblemT, QueriesT, PredictionsT]):
+    """An experiment with one fold."""
+
+    problem: ProblemT
+    queries: QueriesT
+
+    def first_fold(self) -> tuple[ProblemT, QueriesT]:
+        return self.problem, self.queries
 
 
 def _number(value: float) -> float | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from socialbench.arrays import Floats
+from socialbench.core.arrays import Floats
 from socialbench.evaluation.metrics import find_metric
 
 ALPHA = 0.05
@@ -35,7 +35,7 @@ class Estimate:
         return float(self.scores.mean())
 
     def interval(self, metric: str) -> tuple[float, float] | None:
-        """About the score, and not the replicates' mean, because resampled NMI is biased."""
+        """The 95% interval. It lies about the score, not the replicates' mean: resampled NMI is biased."""
         error, freedom = _standard_error(self.replicates, self, [self.scores])
         if math.isnan(error):
             return None
@@ -64,7 +64,7 @@ def paired_p_value(first: Estimate, second: Estimate) -> float:
 
 
 def paired_interval(first: Estimate, second: Estimate) -> tuple[float, float] | None:
-    """For the first minus the second. It leaves out zero just where the p-value is below `ALPHA`."""
+    """The interval of the first minus the second. It excludes zero just where p is below `ALPHA`."""
     error, freedom = _error_of_difference(first, second)
     if math.isnan(error):
         return None

@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from socialbench.arrays import Bools, Floats, Ints, Sparse, Texts
-from socialbench.method import Method
+from socialbench.core.arrays import Bools, Floats, Ints, Sparse, Texts
+from socialbench.core.method import Method
 from socialbench.problems.posts import Posts, ReadMedia
 from socialbench.problems.splits import Split, others, stratified_folds, without_copies
 
@@ -52,15 +52,20 @@ class AttributeProblem:
     folds: int
     split_seed: int
 
-    def inner_splits(self) -> list[Split[Self, Ints, Ints]]:
-        """The dataset's validation part, or else stratified folds. Those with one class left are dropped."""
+    def inner_splits(self, enough: int | None = None) -> list[Split[Self, Ints, Ints]]:
+        """The dataset's validation part, or else stratified folds. Those with one class left are dropped.
+
+        With `enough`, only the first splits that together hold that many queries are returned.
+        """
         if self.valid.any():
             masks = [self.valid]
         else:
             fold = self.stratified(self.folds, self.split_seed)
             masks = [fold == number for number in np.unique(fold)]
         splits = [self._split(held) for held in masks if len(np.unique(self.labels[~held])) > 1]
-        return [split for split in splits if len(split.queries)]
+        splits = [split for split in splits if len(split.queries)]
+        sizes = np.cumsum([len(split.queries) for split in splits])
+        return splits if enough is None else splits[: np.searchsorted(sizes, enough) + 1]
 
     def stratified(self, folds: int, seed: int) -> Ints:
         """A fold for each training user. Copies share theirs."""

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from socialbench.arrays import Floats, Ints, Sparse
+from socialbench.core.arrays import Floats, Ints, Sparse
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ class Edges:
     """That post's position, or -1 if the edge stands whichever posts are held out."""
 
     def of_posts(self, rows: Ints) -> Self:
-        """Without the edges of other posts than these, which are numbered anew."""
+        """Drops the edges that come from other posts than these, and numbers these anew."""
         place = np.full(max(self.post.max(initial=0), rows.max(initial=0)) + 2, -1)
         place[rows] = np.arange(len(rows))
         kept = (self.post < 0) | (place[self.post] >= 0)

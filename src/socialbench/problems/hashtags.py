@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from socialbench.arrays import Bools, Ints, Sparse, Texts, count_pairs, shuffled
-from socialbench.method import Method
+from socialbench.core.arrays import Bools, Ints, Sparse, Texts, count_pairs, permutation
+from socialbench.core.method import Method
 from socialbench.problems.edges import Edges
 from socialbench.problems.posts import Posts, ReadMedia, none_given
 from socialbench.problems.splits import Holdout, Split, others
@@ -90,24 +90,24 @@ class UserTagProblem(HashtagProblem):
 
 
 def _halves(tags: Sparse, seed: int) -> tuple[Sparse, Sparse]:
-    """Of each row: the smaller half, at random, and the rest."""
+    """Splits each row's tags at random into the smaller half and the rest."""
     sizes = np.diff(tags.indptr)
     row = np.repeat(np.arange(len(sizes)), sizes)
-    column = tags.indices[np.lexsort((shuffled(tags.nnz, seed), row))].astype(np.int64)
+    column = tags.indices[np.lexsort((permutation(tags.nnz, seed), row))].astype(np.int64)
     is_given = np.arange(tags.nnz) - tags.indptr[row] < sizes[row] // 2
-    given, rest = (count_pairs(row[own], column[own], tags.shape) for own in (is_given, ~is_given))
+    given, rest = (count_pairs(row[half], column[half], tags.shape) for half in (is_given, ~is_given))
     return given, rest
 
 
 def tuples_of(tags: Sparse) -> Texts:
     """Each row's columns, as `Posts.given` has them."""
     rows = np.split(tags.indices, tags.indptr[1:-1])
-    return np.fromiter((tuple(sorted(own.tolist())) for own in rows), object, tags.shape[0])
+    return np.fromiter((tuple(sorted(row.tolist())) for row in rows), object, tags.shape[0])
 
 
 def given_tags(queries: Posts, tags: int) -> Sparse:
     """Queries by tags: one where the query has the tag already."""
-    row = np.repeat(np.arange(len(queries)), [len(own) for own in queries.given])
+    row = np.repeat(np.arange(len(queries)), [len(given) for given in queries.given])
     return count_pairs(row, np.fromiter(chain.from_iterable(queries.given), np.int64), (len(queries), tags))
 
 

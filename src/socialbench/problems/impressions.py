@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from socialbench.arrays import Bools, Floats, Ints, Ragged
+from socialbench.core.arrays import Bools, Floats, Ints, Ragged
 from socialbench.problems.splits import Holdout
 
 

@@ -4,8 +4,8 @@ from abc import abstractmethod
 from dataclasses import dataclass, replace
 from typing import Self
 
-from socialbench.arrays import Bools
-from socialbench.method import Method
+from socialbench.core.arrays import Bools
+from socialbench.core.method import Method
 from socialbench.problems.posts import Posts
 from socialbench.problems.splits import Holdout, Split, others
 
@@ -40,4 +40,4 @@ class InterestMethod(Method[InterestProblem, Posts]):
 
     @abstractmethod
     def top_words(self, count: int) -> list[list[str]]:
-        """For each cluster, at most `count` words as the tokeniser spells them, the most telling first."""
+        """For each cluster, at most `count` words as the tokeniser spells them, the most typical first."""

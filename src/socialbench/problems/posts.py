@@ -6,7 +6,7 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from socialbench.arrays import Floats, Ints, Texts
+from socialbench.core.arrays import Floats, Ints, Texts
 
 ReadMedia: TypeAlias = Callable[[str], bytes]
 """Gives the file behind a post's `image` or `video` key. Paths stay hidden, since they often hold labels."""

@@ -1,12 +1,13 @@
 """The splitting rules. A task and its problems' `inner_splits()` use the same ones."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Generic, Literal, TypeVar
 
 import numpy as np
 
-from socialbench.arrays import Bools, Floats, Ints, is_among, shuffled
-from socialbench.method import ProblemT, QueriesT
+from socialbench.core.arrays import Bools, Floats, Ints, is_among, permutation
+from socialbench.core.method import ProblemT, QueriesT
 
 AnswersT = TypeVar("AnswersT")
 Rule = Literal["time", "random", "latest-per-user", "users"]
@@ -64,6 +65,10 @@ class Holdout:
             held[order[is_last & has_earlier & (owner >= 0)]] = True
         return held
 
+    def among(self, time: Floats, user: Ints, copies: Ints) -> Callable[[Ints], Bools]:
+        """`select`, as a function of some positions in these columns."""
+        return lambda rows: self.select(time[rows], user[rows], copies[rows])
+
     def inner(self, valid: Bools, time: Floats, user: Ints, copies: Ints) -> list[tuple[Ints, Ints]]:
         """The kept and held-out positions of a training part: its own `valid` rows, or else by the rule."""
         is_held = valid if valid.any() else self.select(time, user, copies)
@@ -75,7 +80,7 @@ class Holdout:
 def stratified_folds(labels: Ints, folds: int, seed: int, copies: Ints | None = None) -> Ints:
     """Each row's fold. Every class is dealt round the folds as evenly as it can be, and copies as one row."""
     first = np.arange(len(labels)) if copies is None else first_copies(copies)
-    order = shuffled(len(labels), seed)
+    order = permutation(len(labels), seed)
     order = order[first[order] == order]
     order = order[np.argsort(labels[order], kind="stable")]
     fold = np.empty(len(labels), np.int64)
@@ -101,7 +106,7 @@ def others(count: int, *parts: Ints) -> Ints:
 
 def _random_groups(first: Ints, size: int, seed: int) -> Bools:
     """Whole groups of up to `size` rows in all, or else the smallest group."""
-    sizes, order = np.bincount(first, minlength=len(first)), shuffled(len(first), seed)
+    sizes, order = np.bincount(first, minlength=len(first)), permutation(len(first), seed)
     order = order[sizes[order] > 0]
     size = max(size, sizes[order].min())
     order = order[(sizes[order] <= size) & (sizes[order] < len(first))]

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
-from socialbench.arrays import Bools, Floats, Ints, Ragged, Sparse, Texts
-from socialbench.method import Method
+from socialbench.core.arrays import Bools, Floats, Ints, Ragged, Sparse, Texts
+from socialbench.core.method import Method
 from socialbench.problems.impressions import Clicks, Impressions
 from socialbench.problems.splits import Holdout, Split, others
 
@@ -92,7 +92,7 @@ class TopicProblem:
         return Split(problem, queries, test.clicked, held, others(len(self.impressions), kept, held))
 
     def keeping(self, rows: Ints) -> Self:
-        """With only these training rows. The others' clicks stay in the histories."""
+        """The problem with only these training rows. The others' clicks stay in the histories."""
         log = self.impressions
         kept, dropped = log.take(rows), log.take(np.setdiff1d(np.arange(len(log)), rows))
         return replace(self, impressions=kept, earlier=(self.earlier + dropped.clicks()).before_any(kept))

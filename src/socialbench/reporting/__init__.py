@@ -1,1 +1,1 @@
-"""From records to what people read."""
+"""Leaderboards, comparisons and claims, from records alone."""

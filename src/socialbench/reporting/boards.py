@@ -12,11 +12,11 @@ from statistics import fmean
 import numpy as np
 
 from socialbench import registry
-from socialbench.digests import digest_json
+from socialbench.cache.digests import digest_json
+from socialbench.cache.storage import DEFAULT_RESULTS
 from socialbench.errors import InputError, unknown_name
 from socialbench.evaluation.significance import ALPHA, Estimate, holm, paired_p_value
-from socialbench.records import Record, load_records, record_paths
-from socialbench.storage import DEFAULT_RESULTS
+from socialbench.results.records import Record, load_records, record_paths
 
 log = logging.getLogger(__name__)
 
@@ -39,9 +39,8 @@ class Row:
     @property
     def seconds(self) -> float | None:
         """Unknown for predictions from a file."""
-        return (
-            fmean(own.seconds + own.reused_seconds for own in self.records) if self.first.verified else None
-        )
+        seconds = fmean(run.seconds + run.reused_seconds for run in self.records)
+        return seconds if self.first.verified else None
 
     @property
     def metrics(self) -> dict[str, float | None]:
@@ -87,10 +86,11 @@ def leaderboard(
 def gather(
     results: str | PathLike[str], with_reference: bool, task: str | None, seeds: int = 1
 ) -> list[Record]:
-    """A row of `results` takes the place of the reference's if it has this many seeds."""
-    if task is not None:
-        registry.find_task(task)
+    """The records to rank. A row of `results` replaces the reference's if it has at least `seeds` seeds."""
     records = load_records(results)
+    # A task that has records need not be installed.
+    if task is not None and all(record.task != task for record in records):
+        registry.find_task(task)
     if with_reference:
         rows = {_row_key(runs[0]): runs for runs in _grouped(records, _row_key)}
         for runs in _grouped(load_records(registry.reference_folder()), _row_key):
@@ -107,29 +107,15 @@ def rank(records: Iterable[Record]) -> list[Board]:
     def position(board: Board) -> tuple[object, ...]:
         first = board.first
         protocol = sorted(map(str, first.changed.protocol.items()))
-        return (
-            order.get(first.task, len(order)),
-            first.task,
-            first.simulated,
-            first.dataset,
-            protocol,
-            first.created,
-        )
+        task = order.get(first.task, len(order)), first.task
+        return task, first.simulated, first.dataset, protocol, first.created
 
     return sorted(boards, key=position)
 
 
 def _board_key(record: Record) -> str:
-    return digest_json(
-        [
-            record.task,
-            record.dataset,
-            record.digests.data,
-            record.digests.split,
-            record.changed.protocol,
-            record.rules,
-        ]
-    )
+    digests = record.digests.data, record.digests.split
+    return digest_json([record.task, record.dataset, digests, record.changed.protocol, record.rules])
 
 
 def _row_key(record: Record) -> str:
@@ -146,37 +132,36 @@ def _grouped(records: Iterable[Record], key: Callable[[Record], str]) -> list[li
 
 
 def _board(records: list[Record]) -> Board:
-    entrants = [_current_seeds(runs) for runs in _grouped(records, _row_key)]
-    entrants = _of_latest_code(entrants)
-    entrants.sort(key=lambda runs: (runs[0].method, str(runs[0].changed.settings), runs[0].budget))
-    estimates = [estimate(runs, runs[0].metric) for runs in entrants]
-    scored = [(runs, own) for runs, own in zip(entrants, estimates, strict=True) if own]
-    scored.sort(key=lambda entrant: -entrant[1].score)
+    groups = _drop_older_code([_current_seeds(runs) for runs in _grouped(records, _row_key)])
+    groups.sort(key=lambda runs: (runs[0].method, str(runs[0].changed.settings), runs[0].budget))
+    estimates = [estimate(runs, runs[0].metric) for runs in groups]
+    scored = [(runs, result) for runs, result in zip(groups, estimates, strict=True) if result]
+    scored.sort(key=lambda pair: -pair[1].score)
     # The first pairs of `combinations` are the best against each of the others.
     adjusted = holm([paired_p_value(a, b) for (_, a), (_, b) in combinations(scored, 2)])
     rows = [
         Row(
             runs,
-            own.score,
-            own.interval(runs[0].metric),
-            rank=1 + sum(other.score > own.score + 1e-12 for _, other in scored),
+            result.score,
+            result.interval(runs[0].metric),
+            rank=1 + sum(other.score > result.score + 1e-12 for _, other in scored),
             tied_with_best=place == 0 or bool(adjusted[place - 1] >= ALPHA),
         )
-        for place, (runs, own) in enumerate(scored)
+        for place, (runs, result) in enumerate(scored)
     ]
-    unscored = [runs for runs, own in zip(entrants, estimates, strict=True) if not own]
+    unscored = [runs for runs, result in zip(groups, estimates, strict=True) if not result]
     return Board(rows + [Row(runs, None, None, None, False) for runs in unscored])
 
 
-def _of_latest_code(entrants: list[list[Record]]) -> list[list[Record]]:
+def _drop_older_code(groups: list[list[Record]]) -> list[list[Record]]:
     """After an edit to a user's method, older rows would show the edit as an effect of their settings."""
-    ours = {entry.name for entry in registry.methods()}
-    by_age = sorted((run for runs in entrants for run in runs), key=lambda run: run.created)
+    built_in = {entry.name for entry in registry.methods()}
+    by_age = sorted((run for runs in groups for run in runs), key=lambda run: run.created)
     latest = {(run.method, run.verified): run.digests.method for run in by_age}
     kept = []
-    for runs in entrants:
+    for runs in groups:
         first = runs[0]
-        if first.method in ours or first.digests.method == latest[first.method, first.verified]:
+        if first.method in built_in or first.digests.method == latest[first.method, first.verified]:
             kept.append(runs)
         else:
             log.warning(
@@ -195,13 +180,8 @@ def _current_seeds(runs: list[Record]) -> list[Record]:
     latest = runs[-1]
     current = {run.seed: run for run in runs if version(run) == version(latest)}
     if outdated := sorted({run.seed for run in runs} - set(current)):
-        log.warning(
-            "%s %s on %s: leaving out seeds %s, which ran older code.",
-            latest.task,
-            latest.method,
-            latest.dataset,
-            outdated,
-        )
+        name = f"{latest.task} {latest.method} on {latest.dataset}"
+        log.warning("%s: leaving out seeds %s, which ran older code.", name, outdated)
     return [current[seed] for seed in sorted(current)]
 
 

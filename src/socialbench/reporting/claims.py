@@ -9,12 +9,12 @@ from typing import Literal
 from pydantic import Field
 
 from socialbench import registry
-from socialbench.display import options
+from socialbench.cache.storage import DEFAULT_RESULTS
+from socialbench.core.display import options
+from socialbench.core.settings import Settings
 from socialbench.evaluation.rules import RULES
 from socialbench.evaluation.significance import paired_interval
 from socialbench.reporting.boards import Board, Row, estimate, gather, rank
-from socialbench.settings import Settings
-from socialbench.storage import DEFAULT_RESULTS
 
 Answer = Literal["holds", "no difference shown", "reversed", "not testable here"]
 SEEDS = 3
@@ -51,7 +51,9 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Finding:
+class ClaimResult:
+    """The verdict on one pair of methods of a claim."""
+
     claim: int
     """Counted from one."""
     text: str
@@ -67,72 +69,67 @@ class Finding:
 
     @property
     def _stand_in_note(self) -> str:
-        return " (stand-in data)" * any(own.stand_in for own in _deciding(self.evidence))
+        return " (stand-in data)" * any(test.stand_in for test in _deciding(self.evidence))
 
     @property
     def summary(self) -> str:
-        """With the count, since among many boards one may differ by chance."""
+        """The verdict and how many boards give it, since one of many may differ by chance."""
         deciding = _deciding(self.evidence)
-        agreeing = sum(own.answer == self.verdict for own in deciding)
+        agreeing = sum(test.answer == self.verdict for test in deciding)
         count = f" on {agreeing} of {len(deciding)} boards" if 0 < agreeing < len(deciding) else ""
-        untested = sum(bool(own.dataset) and not own.interval for own in self.evidence)
+        untested = sum(bool(test.dataset) and not test.interval for test in self.evidence)
         rest = f"; untested on {untested} more" if deciding and untested else ""
         return self.verdict + count + self._stand_in_note + rest
 
 
 def read_claims() -> list[Claim]:
-    return [
-        Claim(**own) for own in tomllib.loads(registry.claims_file().read_text(encoding="utf-8"))["claim"]
-    ]
+    entries = tomllib.loads(registry.claims_file().read_text(encoding="utf-8"))["claim"]
+    return [Claim(**entry) for entry in entries]
 
 
-def claims(results: str | PathLike[str] = DEFAULT_RESULTS) -> list[Finding]:
-    """A finding for each pair of methods in each claim, from the reference records and those in `results`."""
-    records = [
-        own
-        for own in gather(results, with_reference=True, task=None, seeds=SEEDS)
-        if own.verified and not own.simulated
-    ]
-    # One board for each task and dataset, so that no choice of protocol can pick the verdict.
-    return judge(read_claims(), rank(own for own in records if not own.changed.protocol))
+def claims(results: str | PathLike[str] = DEFAULT_RESULTS) -> list[ClaimResult]:
+    """A verdict on each pair of methods in each claim, from the reference records and those in `results`."""
+    records = gather(results, with_reference=True, task=None, seeds=SEEDS)
+    # Only the default protocol counts, so that no choice of protocol can pick the verdict.
+    usable = (run for run in records if run.verified and not run.simulated and not run.changed.protocol)
+    return judge(read_claims(), rank(usable))
 
 
-def judge(claimed: list[Claim], boards: list[Board]) -> list[Finding]:
-    findings = []
+def judge(claimed: list[Claim], boards: list[Board]) -> list[ClaimResult]:
+    results = []
     for number, claim in enumerate(claimed, 1):
         for pair in claim.pairs:
-            evidence = [own for task in claim.tasks for own in _on_task(claim, pair, task, boards)]
-            verdict = _verdict({own.answer for own in _deciding(evidence)})
-            findings.append(Finding(number, claim.text, *pair, verdict, evidence))
-    return findings
+            evidence = [test for task in claim.tasks for test in _on_task(claim, pair, task, boards)]
+            verdict = _verdict({test.answer for test in _deciding(evidence)})
+            results.append(ClaimResult(number, claim.text, *pair, verdict, evidence))
+    return results
 
 
 def _deciding(evidence: list[Evidence]) -> list[Evidence]:
-    tested = [own for own in evidence if own.interval]
-    return [own for own in tested if not own.stand_in] or tested
+    """Stand-in data counts only if there is no other."""
+    tested = [test for test in evidence if test.interval]
+    return [test for test in tested if not test.stand_in] or tested
 
 
 def _verdict(answers: set[Answer]) -> str:
     if {"holds", "reversed"} <= answers:
         return "depends on the data"
-    return next(
-        (own for own in ("holds", "reversed", "no difference shown") if own in answers), "not testable here"
-    )
+    by_precedence = "holds", "reversed", "no difference shown"
+    return next((answer for answer in by_precedence if answer in answers), "not testable here")
 
 
 def _on_task(claim: Claim, pair: tuple[str, str], task: str, boards: list[Board]) -> list[Evidence]:
-    fitting = [
-        own for own in boards if own.first.task == task and (not claim.needs or _rows(own, claim.needs))
-    ]
-    every = [
-        replace(each, rules=board.first.rules) for board in fitting for each in _on_board(claim, pair, board)
+    tests = [
+        replace(test, rules=board.first.rules)
+        for board in boards
+        if board.first.task == task and (not claim.needs or _rows(board, claim.needs))
+        for test in _on_board(claim, pair, board)
     ]
     # A dataset counts once: under the latest rules that have the runs to test the pair.
-    latest = {
-        each.dataset: each.rules for each in sorted(every, key=lambda each: (bool(each.interval), each.rules))
-    }
-    found = [each for each in every if each.rules == latest[each.dataset]]
-    return found or [Evidence(task, None, "not testable here", "no dataset has runs of both")]
+    ordered = sorted(tests, key=lambda test: (bool(test.interval), test.rules))
+    latest = {test.dataset: test.rules for test in ordered}
+    tests = [test for test in tests if test.rules == latest[test.dataset]]
+    return tests or [Evidence(task, None, "not testable here", "no dataset has runs of both")]
 
 
 def _on_board(claim: Claim, pair: tuple[str, str], board: Board) -> Iterator[Evidence]:
@@ -156,7 +153,7 @@ def _on_board(claim: Claim, pair: tuple[str, str], board: Board) -> Iterator[Evi
 
 
 def _rows(board: Board, name: str) -> dict[int, Row]:
-    """By tuning budget."""
+    """The rows of a method with the settings in `name`, by tuning budget."""
     method, *settings = name.split()
     return {
         row.first.budget: row

@@ -8,17 +8,17 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from socialbench import registry
-from socialbench.corpus import Corpus
+from socialbench.cache.storage import DEFAULT_RESULTS
+from socialbench.core.display import options
+from socialbench.core.method import Method
+from socialbench.data.corpus import Corpus
 from socialbench.data.loading import DatasetLike, load
-from socialbench.display import options
 from socialbench.errors import InputError, unknown_name
 from socialbench.evaluation.significance import ALPHA, holm, paired_interval, paired_p_value
-from socialbench.method import Method
-from socialbench.method_files import load_file, method_name
-from socialbench.records import Record
 from socialbench.reporting.boards import Board, Row, estimate, gather, rank
-from socialbench.reporting.grids import title
-from socialbench.storage import DEFAULT_RESULTS
+from socialbench.reporting.tables import title
+from socialbench.results.records import Record
+from socialbench.running.user_code import load_file, method_name
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Comparison:
     """The first minus the second."""
     interval: tuple[float, float] | None
     p_value: float
-    """Of this pair alone, which is right if it was chosen before the scores were seen."""
+    """Uncorrected, which is right if the pair was chosen before the scores were seen."""
     p_holm: float
     """Corrected over all the `pairs` of the board."""
     pairs: int
@@ -72,7 +72,7 @@ def compare(
         raise InputError(
             f"records of {task} can be compared by {', '.join(board.first.replicates)}, not {metric!r}."
         )
-    estimates = {row: own for row in board.rows if (own := estimate(row.records, metric))}
+    estimates = {row: result for row in board.rows if (result := estimate(row.records, metric))}
     for row in set(rows) - set(estimates):
         raise InputError(f"{metric} is undefined for {row.first.label}: {row.first.undefined.get(metric)}.")
     pairs = list(combinations(estimates, 2))
@@ -109,9 +109,8 @@ def _boards(
     results: str | PathLike[str],
 ) -> list[Board]:
     """The latest first. A folder is read, so that its board is that of the data as it is now."""
-    declared = registry.load_task(registry.find_task(task)).protocol_type()
-    parsed = declared.parse(protocol, f"{task} protocol option").model_dump(mode="json")
     records = gather(results, with_reference=True, task=task)
+    parsed = _parse_protocol(task, protocol, records)
     is_folder = isinstance(dataset, Corpus | PathLike) or (
         dataset not in [entry.name for entry in registry.datasets()] and Path(dataset).is_dir()
     )
@@ -134,9 +133,22 @@ def _boards(
         raise InputError(
             f"{fspath(results)} has no run of {task} on {name}{chosen}, as it is now. Run both first."
         )
-    return sorted(boards, key=lambda board: max(run.created for row in board.rows for run in row.records))[
-        ::-1
-    ]
+    boards.sort(key=lambda board: max(run.created for row in board.rows for run in row.records))
+    return boards[::-1]
+
+
+def _parse_protocol(task: str, protocol: Mapping[str, object], records: list[Record]) -> dict[str, object]:
+    """The options as records store them. If the task is not installed, they are matched to those as text."""
+    kind = f"{task} protocol option"
+    try:
+        entry = registry.find_task(task)
+    except InputError:
+        stored = [pair for record in records for pair in record.protocol.items()]
+        for name in protocol.keys() - dict(stored):
+            raise unknown_name(kind, name, dict(stored)) from None
+        typed = {options({name: value}) for name, value in protocol.items()}
+        return {**protocol, **{name: value for name, value in stored if options({name: value}) in typed}}
+    return registry.make_task(entry, protocol).protocol.model_dump(mode="json")
 
 
 def _has(board: Board, given: str) -> bool:
@@ -148,7 +160,7 @@ def _has(board: Board, given: str) -> bool:
 
 
 def _row(board: Board, given: str) -> Row:
-    """A bare name also stands for a method's only row."""
+    """The row of a label. A method's bare name will do if it has only one row."""
     method, *settings = given.split() or [""]
     exact = [row for row in board.rows if given in (row.first.label, row.first.name_and_settings)]
     named = [
@@ -160,7 +172,7 @@ def _row(board: Board, given: str) -> Row:
     plain = [
         row
         for row in named
-        if {own.partition("=")[0] for own in settings} >= row.first.changed.settings.keys()
+        if {pair.partition("=")[0] for pair in settings} >= row.first.changed.settings.keys()
     ]
     for rows in (exact, plain, named):
         if len(rows) == 1:

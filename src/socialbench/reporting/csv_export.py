@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from socialbench.data.io.csv_writer import csv_text
 from socialbench.reporting.boards import Board, Row
-from socialbench.spreadsheet import csv_text
 
 _LEADING = (
     "task", "dataset", "simulated", "data", "protocol", "method", "settings", "transductive",
@@ -42,5 +42,5 @@ def _fields(row: Row) -> dict[str, object]:
         "verified": record.verified,
         "budget": record.budget,
         "rules": record.rules,
-        **row.metrics,
+        **{f"metric:{name}" if name in _LEADING else name: value for name, value in row.metrics.items()},
     }

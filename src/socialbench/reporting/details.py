@@ -8,7 +8,7 @@ import numpy as np
 
 from socialbench.reporting.boards import Board, Row
 
-MOST_CLASSES_DRAWN = 30
+MAX_CLASSES_DRAWN = 30
 _CONFUSIONS_LISTED = 12
 
 
@@ -36,18 +36,19 @@ class Confusion:
 
 def groupings(board: Board) -> list[Grouping]:
     """The error where records have accuracy by group, and otherwise the main metric. Seeds are averaged."""
-    found = []
+    tables = []
     for name, groups in board.first.aggregates.get("groups", {}).items():
-        kept = next(iter(groups.values()))
-        metric = "accuracy" if "accuracy" in kept else board.first.metric
-        if metric in kept:
-            rows = [(row, [_of_group(row, name, group, metric) for group in groups]) for row in board.rows]
+        metrics = next(iter(groups.values()))
+        metric = "accuracy" if "accuracy" in metrics else board.first.metric
+        if metric in metrics:
+            rows = [(row, [_group_score(row, name, group, metric) for group in groups]) for row in board.rows]
             measure = "share of wrong answers" if metric == "accuracy" else f"{metric}, higher is better"
-            found.append(Grouping(name, measure, {group: own["size"] for group, own in groups.items()}, rows))
-    return found
+            sizes = {group: scores["size"] for group, scores in groups.items()}
+            tables.append(Grouping(name, measure, sizes, rows))
+    return tables
 
 
-def _of_group(row: Row, grouping: str, group: str, metric: str) -> float | None:
+def _group_score(row: Row, grouping: str, group: str, metric: str) -> float | None:
     values: list[Any] = [
         record.aggregates.get("groups", {}).get(grouping, {}).get(group, {}).get(metric)
         for record in row.records
@@ -56,11 +57,11 @@ def _of_group(row: Row, grouping: str, group: str, metric: str) -> float | None:
 
 
 def confusion(row: Row) -> Confusion | None:
-    own = row.first.aggregates
-    return Confusion(own["classes"], own["confusion"]) if "confusion" in own else None
+    aggregates = row.first.aggregates
+    return Confusion(aggregates["classes"], aggregates["confusion"]) if "confusion" in aggregates else None
 
 
 def clusters(row: Row) -> list[dict[str, Any]]:
-    """Largest first."""
-    worded = [own for own in row.first.aggregates.get("clusters", ()) if own["words"]]
-    return sorted(worded, key=lambda own: -own["size"])
+    """The clusters that have top words, largest first."""
+    worded = [cluster for cluster in row.first.aggregates.get("clusters", ()) if cluster["words"]]
+    return sorted(worded, key=lambda cluster: -cluster["size"])

@@ -5,10 +5,10 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
 
-from socialbench import display
+from socialbench.core import display
 from socialbench.reporting import details, plots
 from socialbench.reporting.boards import Board
-from socialbench.reporting.grids import grids
+from socialbench.reporting.tables import board_tables
 
 _FEW_ROWS = 30
 
@@ -31,12 +31,10 @@ def leaderboard_html(boards: Iterable[Board], metrics: Sequence[str] = ()) -> st
         lstrip_blocks=True,
     )
     environment.globals |= {"display": display, "details": details, "plots": plots, "few_rows": _FEW_ROWS}
-    style, script = (
-        files("socialbench.reporting").joinpath("page", name).read_text("utf-8")
-        for name in ("page.css", "page.js")
-    )
+    page = files("socialbench.reporting") / "page"
+    style, script = ((page / name).read_text("utf-8") for name in ("page.css", "page.js"))
     return environment.get_template("page.html").render(
-        grids=grids(boards, metrics),
+        tables=board_tables(boards, metrics),
         style=Markup(style),
         script=Markup(script),
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -2,35 +2,35 @@
 
 import math
 from dataclasses import dataclass
+from itertools import count
 from typing import Self
 
 from socialbench.reporting.boards import Board, Row
 
-_LEAST_SECONDS = 0.01
-_MOST_TICKS = 7
+_MIN_SECONDS = 0.01
+_MAX_TICKS = 7
 # About what a label of two digits covers.
 _LABEL_WIDTH, _LABEL_HEIGHT = 5, 5
 
 
 @dataclass(frozen=True)
 class Axis:
-    low: float
-    high: float
     ticks: list[float]
 
     @classmethod
     def of_scores(cls, board: Board) -> Self:
         """From one round number to another, around every interval."""
-        values = [own for row in board.rows for own in (row.score, *(row.interval or ())) if own is not None]
+        values = [x for row in board.rows for x in (row.score, *(row.interval or ())) if x is not None]
         low, high = min(values, default=0), max(values, default=1)
-        steps = (factor * 10.0**power for power in range(-3, 4) for factor in (1, 2, 5))
-        step = next(own for own in steps if math.ceil(high / own) - math.floor(low / own) <= _MOST_TICKS)
+        magnitude = int(math.log10(max(-low, high, 1)))
+        steps = (factor * 10.0**power for power in count(magnitude - 3) for factor in (1, 2, 5))
+        step = next(size for size in steps if math.ceil(high / size) - math.floor(low / size) <= _MAX_TICKS)
         first = math.floor(low / step)
-        ticks = [round(step * own, 6) for own in range(first, max(math.ceil(high / step), first + 1) + 1)]
-        return cls(ticks[0], ticks[-1], ticks)
+        ticks = [round(step * tick, 6) for tick in range(first, max(math.ceil(high / step), first + 1) + 1)]
+        return cls(ticks)
 
     def place(self, value: float) -> float:
-        return round(100 * (value - self.low) / (self.high - self.low), 2)
+        return round(100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 2)
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Scatter:
     @classmethod
     def of(cls, board: Board, scores: Axis) -> Self | None:
         timed = [
-            (row, math.log10(max(row.seconds, _LEAST_SECONDS)), row.score)
+            (row, math.log10(max(row.seconds, _MIN_SECONDS)), row.score)
             for row in board.rows
             if row.seconds is not None and row.score is not None
         ]
@@ -62,15 +62,15 @@ class Scatter:
             return None
         low = math.floor(min(time for _, time, _ in timed))
         high = max(math.ceil(max(time for _, time, _ in timed)), low + 1)
-        times = Axis(low, high, list(map(float, range(low, high + 1))))
+        times = Axis(list(map(float, range(low, high + 1))))
         points: list[Point] = []
         for row, time, score in timed:
             x, y = times.place(time), round(100 - scores.place(score), 2)
             is_beaten = any(other <= time and better > score for _, other, better in timed)
             near = (
-                abs(own.x - x) < _LABEL_WIDTH and abs(own.y - y) < _LABEL_HEIGHT
-                for own in points
-                if own.is_labelled
+                abs(point.x - x) < _LABEL_WIDTH and abs(point.y - y) < _LABEL_HEIGHT
+                for point in points
+                if point.is_labelled
             )
             points.append(Point(row, x, y, not is_beaten, not any(near)))
         return cls([(times.place(tick), f"{10**tick:,g}") for tick in times.ticks], points)

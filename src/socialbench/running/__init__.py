@@ -1,1 +1,1 @@
-"""Running methods: one run, a suite of them, and the check against reference records."""
+"""One run, and what is like one: tuning, predicting, auditing, and exchanging files with other languages."""

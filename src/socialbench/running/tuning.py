@@ -3,18 +3,19 @@
 import logging
 import time
 from collections.abc import Collection
+from itertools import chain
 from typing import Any, get_args
 
 import numpy as np
 
+from socialbench.core.notes import taking_notes
+from socialbench.core.progress import track
+from socialbench.core.settings import Search, Settings
 from socialbench.errors import BenchError, DoesNotFitError, InputError
 from socialbench.evaluation.experiment import Experiment
-from socialbench.evaluation.trainer import Trainer
-from socialbench.notes import taking_notes
-from socialbench.progress import track
-from socialbench.records import Trial
-from socialbench.running.entrants import Entrant
-from socialbench.settings import Search, Settings
+from socialbench.evaluation.method_runner import MethodRunner
+from socialbench.results.records import Trial
+from socialbench.running.method_spec import MethodSpec
 
 log = logging.getLogger(__name__)
 
@@ -22,13 +23,13 @@ _MOST_AT_RANDOM = 10
 _DIGITS = 4
 
 
-class TuningTrainer(Trainer):
+class TuningRunner(MethodRunner):
     """Each `fit` searches first. `seconds` leaves the search out, to compare with an untuned run's."""
 
-    def __init__(self, entrant: Entrant, fixed: Collection[str], seed: int, budget: int) -> None:
-        super().__init__(entrant.name, lambda: entrant.method(self._chosen, seed), entrant.needs)
-        self._entrant, self._seed, self._budget = entrant, seed, budget
-        self._chosen, self._ranges = entrant.settings, search_ranges(entrant.settings, fixed)
+    def __init__(self, spec: MethodSpec, fixed: Collection[str], seed: int, budget: int) -> None:
+        super().__init__(spec.name, lambda: spec.method(self._chosen, seed), spec.needs)
+        self._spec, self._seed, self._budget = spec, seed, budget
+        self._chosen, self._ranges = spec.settings, search_ranges(spec.settings, fixed)
         self.experiment: Experiment[Any] | None = None
         self.trials: list[Trial] = []
 
@@ -50,31 +51,35 @@ class TuningTrainer(Trainer):
         # The defaults are the first trial, so the choice is never worse than they are on validation data.
         trials = [self._try({}, inner, fold)]
         for _ in track(range(1, self._budget), "Tuning"):
-            asked = study.ask()
-            trials.append(self._try({name: self._suggest(asked, name) for name in self._ranges}, inner, fold))
-            study.tell(asked, -1.0 if trials[-1].score is None else trials[-1].score)
+            proposal = study.ask()
+            trials.append(
+                self._try({name: self._suggest(proposal, name) for name in self._ranges}, inner, fold)
+            )
+            study.tell(proposal, -1.0 if trials[-1].score is None else trials[-1].score)
         best = max(trials, key=lambda trial: -np.inf if trial.score is None else trial.score)
         self.trials += [trial.model_copy(update={"chosen": trial is best}) for trial in trials]
-        self._chosen = _with(self._entrant.settings, best.settings)
+        self._chosen = _with(self._spec.settings, best.settings)
 
-    def _suggest(self, asked: Any, name: str) -> float:
+    def _suggest(self, proposal: Any, name: str) -> float:
         search, field = self._ranges[name], type(self._chosen).model_fields[name]
         members = get_args(field.annotation)
-        if int not in (field.annotation, *members, *(own for member in members for own in get_args(member))):
-            return float(f"{asked.suggest_float(name, search.low, search.high, log=search.log):.{_DIGITS}g}")
-        step = next((own.multiple_of for own in field.metadata if getattr(own, "multiple_of", None)), 1)
+        if int not in (field.annotation, *members, *chain(*map(get_args, members))):
+            return float(
+                f"{proposal.suggest_float(name, search.low, search.high, log=search.log):.{_DIGITS}g}"
+            )
+        step = next((rule.multiple_of for rule in field.metadata if getattr(rule, "multiple_of", None)), 1)
         low, high = int(-(-search.low // step)), int(search.high // step)
-        return int(step * asked.suggest_int(name, low, high, log=search.log))
+        return int(step * proposal.suggest_int(name, low, high, log=search.log))
 
     def _try(self, values: dict[str, Any], inner: Experiment[Any], fold: int) -> Trial:
         """Settings that are refused, or that diverge, use up their trial."""
         start, score, cause = time.perf_counter(), None, ""
         try:
-            settings = _with(self._entrant.settings, values)
-            # With notes of its own, or the run would be charged for what the trials took from the cache.
-            with self._entrant.blamed(), taking_notes():
+            settings = _with(self._spec.settings, values)
+            # With separate notes, or the run would be charged for what the trials took from the cache.
+            with self._spec.user_errors(), taking_notes():
                 score = inner.main_score(
-                    Trainer(self.name, lambda: self._entrant.method(settings, self._seed))
+                    MethodRunner(self.name, lambda: self._spec.method(settings, self._seed))
                 )
         except (BenchError, ArithmeticError, ValueError) as error:
             # Only its kind: a record holds no text of the data, and a message might.
@@ -98,7 +103,7 @@ def validation(experiment: Experiment[Any], problem: object) -> Experiment[Any]:
 
 
 def search_ranges(settings: Settings, fixed: Collection[str]) -> dict[str, Search]:
-    """Without what the user has set, and what their other settings rule out."""
+    """The ranges to tune over, without what the user has set and what their other settings rule out."""
 
     def is_allowed(name: str, search: Search) -> bool:
         for value in {search.low, search.high} - {getattr(settings, name)}:

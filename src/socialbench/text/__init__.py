@@ -1,1 +1,1 @@
-"""One way to read Chinese, English and Spanish posts."""
+"""Tokens, hashtags and duplicates in Chinese, English and Spanish posts."""

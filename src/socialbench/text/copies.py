@@ -8,15 +8,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from socialbench.arrays import Bools, Floats, Ints, Ragged, Texts, connected
+from socialbench.core.arrays import Bools, Floats, Ints, Ragged, Texts, connected
 from socialbench.text.hashtags import remove_hashtags
 from socialbench.text.tokens import normalise
 
-LEAST_WORDS = 5
+MIN_WORDS = 5
 """A shorter text is a stock phrase, which people also write without copying."""
-# So is one of fewer than _LONG words, if more than _FEW_POSTS have it as their own.
+# So is one of fewer than _LONG words, if more than _FEW_POSTS have it without reposting.
 _LONG, _FEW_POSTS = 8, 10
-_MOST_CONTINUATIONS = 5
+_MAX_CONTINUATIONS = 5
 
 # These are RE2 patterns, for text in lower case and ordinary width.
 _HANDLE = r"@[\pL\pN_·-]+(?:\.[a-z0-9_]+)*"
@@ -31,25 +31,25 @@ _CUT = rf"[^ {_UNSPACED}]* ?\.\.\.(?:[^\pL\pN]|展开全文c?|全文|{_LINK})*$"
 _SEPARATOR = "\x00"
 
 
-class Comparison(NamedTuple):
-    """For each text. A repost counts as what it quotes."""
+class TextCopies(NamedTuple):
+    """One entry for each text. A repost counts as the text that it quotes."""
 
     group: Ints
-    """A number that it shares with its copies, or -1."""
+    """An id that a text shares with its copies, or -1."""
     wording: Ints
-    """A number that it shares with the texts of just the same words, however few; or -1 if it has none."""
+    """An id that texts of exactly the same words share, however short; or -1 without words."""
     words: Floats
     is_repost: Bools
 
 
-def compare_texts(texts: Texts) -> Comparison:
+def compare_texts(texts: Texts) -> TextCopies:
     code, distinct = pd.factorize(texts)
     plain = _plain(distinct)
     parts = pc.split_pattern(pc.replace_substring_regex(plain, _REPOST, _SEPARATOR), _SEPARATOR)
     owner, pieces = pc.list_parent_indices(parts).to_numpy(), pc.list_flatten(parts)
     letters, words = _letters(pieces)
     # Of a chain of reposts, the last long piece is the original. Comments would join unrelated chains.
-    order = np.lexsort((words > 0, words >= LEAST_WORDS, owner))
+    order = np.lexsort((words > 0, words >= MIN_WORDS, owner))
     quoted = order[np.cumsum(np.bincount(owner, minlength=len(distinct))) - 1]
     is_repost = quoted > np.searchsorted(owner, np.arange(len(distinct)))
     pieces, encoded, words = pieces.take(quoted), letters.take(quoted).dictionary_encode(), words[quoted]
@@ -59,19 +59,19 @@ def compare_texts(texts: Texts) -> Comparison:
         return np.bincount(wording + 1, np.bincount(code) * among)[wording + 1].astype(float)
 
     written, retweets = uses(~is_repost), uses(_matches(plain, rf"^(?:{_RETWEET})"))
-    is_key = (words >= _LONG) | ((words >= LEAST_WORDS) & (written <= _FEW_POSTS))
+    is_key = (words >= _LONG) | ((words >= MIN_WORDS) & (written <= _FEW_POSTS))
     # Even a short text is a copy where it says so, unless several people have written it themselves.
     is_key |= (words > 0) & (retweets > 0) & (written <= 1)
     # A copy may be cut short, or have a comment added, so these also match the texts that they start.
     cut = np.flatnonzero(_matches(pieces, _CUT))
     starts, start_words = _letters(pc.replace_substring_regex(pieces.take(cut), _CUT, ""))
-    cut, starts = cut[start_words >= LEAST_WORDS], starts.filter(start_words >= LEAST_WORDS)
-    long = np.flatnonzero(words >= np.where(is_repost, LEAST_WORDS, _LONG))
+    cut, starts = cut[start_words >= MIN_WORDS], starts.filter(start_words >= MIN_WORDS)
+    long = np.flatnonzero(words >= np.where(is_repost, MIN_WORDS, _LONG))
     start, longer = _continuations(pa.concat_arrays([starts, letters.take(quoted[long])]), encoded.dictionary)
     text = np.concatenate([np.flatnonzero(is_key), np.append(cut, long)[start]])
     group = connected(text, np.concatenate([wording[is_key], longer]), len(distinct))[code]
     has_copy = np.isin(code, text) & (np.bincount(group)[group] > 1)
-    return Comparison(np.where(has_copy, group, -1), wording[code], words[code], is_repost[code])
+    return TextCopies(np.where(has_copy, group, -1), wording[code], words[code], is_repost[code])
 
 
 def _plain(texts: Texts) -> Any:
@@ -87,9 +87,9 @@ def _letters(pieces: Any) -> tuple[Any, Floats]:
     bare = pc.ascii_trim_whitespace(bare)
     letters = pc.replace_substring(bare, " ", "")
     words = pc.list_value_length(pc.ascii_split_whitespace(bare)).to_numpy().astype(float)
-    some = bare.filter(is_unspaced)
+    unspaced = bare.filter(is_unspaced)
     spaced, characters = (
-        pc.count_substring_regex(some, pattern).to_numpy()
+        pc.count_substring_regex(unspaced, pattern).to_numpy()
         for pattern in (f"[^ {_UNSPACED}]+", f"[{_UNSPACED}]")
     )
     words[is_unspaced] = spaced + characters / 2
@@ -97,22 +97,22 @@ def _letters(pieces: Any) -> tuple[Any, Floats]:
 
 
 def _continuations(starts: Any, wordings: Any) -> tuple[Ints, Ints]:
-    """Pairs of a start and a wording that begins with it. A start that many go on from is a template."""
+    """Pairs of a start and a wording with that prefix. A prefix of many is a template, and left out."""
     both = pa.concat_arrays([starts, wordings])
     # The sort is stable, so each start stands right before all that begins with it.
     order = pc.sort_indices(both).to_numpy().astype(np.int64)
     is_wording, ordered = order >= len(starts), np.asarray(both.take(order), object)
     known, following = ordered[is_wording], np.cumsum(is_wording)[~is_wording]
     start, begun = order[~is_wording], ordered[~is_wording]
-    sizes, going = np.zeros(len(start), np.int64), np.arange(len(start))
-    for _ in range(_MOST_CONTINUATIONS + 1):
-        going = going[following[going] + sizes[going] < len(known)]
-        begins = map(str.startswith, known[following[going] + sizes[going]], begun[going])
-        going = going[np.fromiter(begins, bool, len(going))]
-        sizes[going] += 1
-    sizes[going] = 0
-    found = Ragged.from_slices(order[is_wording] - len(starts), following, following + sizes)
-    return start[found.owners], found.values
+    sizes, active = np.zeros(len(start), np.int64), np.arange(len(start))
+    for _ in range(_MAX_CONTINUATIONS + 1):
+        active = active[following[active] + sizes[active] < len(known)]
+        begins = map(str.startswith, known[following[active] + sizes[active]], begun[active])
+        active = active[np.fromiter(begins, bool, len(active))]
+        sizes[active] += 1
+    sizes[active] = 0
+    matches = Ragged.from_slices(order[is_wording] - len(starts), following, following + sizes)
+    return start[matches.owners], matches.values
 
 
 def _matches(texts: Any, pattern: str) -> Bools:

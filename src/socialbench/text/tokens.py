@@ -12,7 +12,7 @@ from socialbench.text import patterns
 from socialbench.text.hashtags import find_hashtags
 from socialbench.text.stop_words import stop_words
 
-Kind = Literal["word", "hashtag", "mention", "link", "emoticon"]
+TokenKind = Literal["word", "hashtag", "mention", "link", "emoticon"]
 
 # In order of precedence. The segmenter comes last, because it would break all that comes before.
 _PIECES = {
@@ -27,22 +27,22 @@ _PIECE = regex.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _P
 _HAN = regex.compile(patterns.HAN)
 
 
-Token = tuple[str, Kind]
+Token = tuple[str, TokenKind]
 
 
-def stretches(text: str) -> list[str]:
-    """Parts of `text` that can be scanned apart. Most have been seen before, so their tokens can be kept."""
+def split_chunks(text: str) -> list[str]:
+    """Chunks of `text` that can be tokenised separately. Most recur, so their tokens can be cached."""
     text = unicodedata.normalize("NFKC", text)
     # No other token holds a space.
     return [text] if text.count("#") > 1 and _HAN.search(text) else text.split()
 
 
-def scan(stretch: str) -> tuple[Token, ...]:
-    """The tokens of a stretch with their kinds. Emoji count as emoticons, and punctuation is dropped."""
-    if stretch.isascii() and stretch.isalnum():
-        return ((stretch.lower(), "word"),)
+def scan(chunk: str) -> tuple[Token, ...]:
+    """The tokens of a chunk with their kinds. Emoji count as emoticons, and punctuation is dropped."""
+    if chunk.isascii() and chunk.isalnum():
+        return ((chunk.lower(), "word"),)
     tokens: list[Token] = []
-    for match in _PIECE.finditer(stretch):
+    for match in _PIECE.finditer(chunk):
         piece, kind = match.group(), match.lastgroup
         if kind == "word":
             tokens.append((piece.lower().replace("’", "'"), "word"))
@@ -62,15 +62,15 @@ def scan(stretch: str) -> tuple[Token, ...]:
 
 def tokenise(text: str) -> list[str]:
     """Words in lower case and Simplified Chinese; emoji, emoticons, hashtags, mentions and links whole."""
-    return [token for stretch in stretches(text) for token, _ in _scan_remembered(stretch)]
+    return [token for chunk in split_chunks(text) for token, _ in _cached_scan(chunk)]
 
 
 def content_words(text: str) -> list[str]:
     """The words and hashtags that can name a topic: no stop words, numbers, mentions or links."""
     return [
         token
-        for stretch in stretches(text)
-        for token, kind in _scan_remembered(stretch)
+        for chunk in split_chunks(text)
+        for token, kind in _cached_scan(chunk)
         if kind in ("word", "hashtag") and token not in stop_words() and not token.isdigit()
     ]
 
@@ -80,7 +80,7 @@ def normalise(text: str) -> str:
     return _simplify(unicodedata.normalize("NFKC", text).lower())
 
 
-_scan_remembered = lru_cache(maxsize=2**17)(scan)
+_cached_scan = lru_cache(maxsize=2**17)(scan)
 
 
 def _simplify(text: str) -> str:

@@ -1,0 +1,1 @@
+"""The attribute methods' inner loops, compiled with numba."""

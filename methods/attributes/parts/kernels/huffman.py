@@ -1,0 +1,45 @@
+"""The tree of hierarchical softmax."""
+
+import numpy as np
+
+from socialbench.core.arrays import Floats, Ints
+
+from ....parts.kernels.compiled import inlined, kernel
+from .sgd import Targets, add_target
+
+MAX_DEPTH = 128
+"""No path is longer, if every count is at least one: the total grows as Fibonacci numbers do with depth."""
+
+
+@kernel
+def huffman_tree(counts: Floats) -> Ints:
+    """For each leaf, then each inner node: twice its parent's number, plus one if it is the second child.
+
+    Inner node k has the number len(counts) + k. The root comes last, and has -1.
+    """
+    leaves = len(counts)
+    order = np.argsort(counts, kind="mergesort")
+    links, sums = np.full(2 * leaves - 1, -1, np.int64), np.zeros(leaves)
+    # Inner nodes are made in order of weight, so two queues take the place of a heap.
+    next_leaf = next_inner = 0
+    for inner in range(leaves - 1):
+        for side in range(2):
+            if next_leaf < leaves and (next_inner == inner or counts[order[next_leaf]] <= sums[next_inner]):
+                child, weight = order[next_leaf], counts[order[next_leaf]]
+                next_leaf += 1
+            else:
+                child, weight = leaves + next_inner, sums[next_inner]
+                next_inner += 1
+            links[child] = 2 * (leaves + inner) + side
+            sums[inner] += weight
+    return links
+
+
+@inlined
+def set_path(targets: Targets, tree: Ints, leaf: int) -> int:
+    """Make the inner nodes above a leaf the targets, and return their number."""
+    link, count, leaves = tree[leaf], 0, (len(tree) + 1) // 2
+    while link >= 0:
+        count = add_target(targets, count, link // 2 - leaves, link % 2, 1)
+        link = tree[link // 2]
+    return count

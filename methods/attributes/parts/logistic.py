@@ -1,0 +1,146 @@
+"""The classifier that the user representations share, so that only the representation differs."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import Annotated, Any, NamedTuple, TypeAlias
+
+import numpy as np
+from pydantic import Field
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import normalize
+
+from socialbench.core.arrays import Floats, Ints, divide
+from socialbench.core.progress import track
+from socialbench.core.settings import Search, Settings
+from socialbench.problems.attributes import AttributeMethod, AttributeProblem
+
+from .calibration import Calibration, as_logits, best_prior
+
+Features: TypeAlias = Any
+"""A sparse or dense matrix, with a row for every user of the network."""
+Represent: TypeAlias = Callable[[AttributeProblem], Features]
+"""Called for each inner problem too, so that what it learns from labels stays inside the fold."""
+
+_C_GRID = (0.1, 1.0, 10.0, 100.0, 1000.0)
+_DEFAULT_C = 10.0
+# At the default of 1e-4, a warm start under a weak penalty stops before its first step.
+_TOLERANCE = 2e-5
+# More would not change the choice among five penalties, and each split costs a fit for each.
+_ENOUGH_HELD_OUT = 10_000
+
+
+class PriorSettings(Settings):
+    prior: Annotated[float | None, Search(0, 1)] = Field(default=None, ge=0, le=1)
+    """How far the predicted class leans towards the common ones: 0 treats the classes as equal, and 1
+    restores their shares. It changes no probability. By default it is chosen on inner splits."""
+
+
+class LogisticSettings(PriorSettings):
+    c: Annotated[float | None, Search(0.1, 1000, log=True)] = Field(default=None, gt=0)
+    """The inverse strength of the penalty. By default it is chosen on inner splits."""
+
+
+class Regression:
+    """Logistic regression with the classes weighted equally. Fitting again starts from the last fit."""
+
+    def __init__(self, classes: int) -> None:
+        self._classes = classes
+        self._model = LogisticRegression(max_iter=5000, tol=_TOLERANCE, warm_start=True)
+
+    def fit(self, features: Features, labels: Ints, c: float) -> "Regression":
+        # Weights times c are the same model as the parameter C, which scikit-learn 1.10 renames.
+        self._model.fit(features, labels, sample_weight=c * equal_class_weights(labels))
+        return self
+
+    def probabilities(self, features: Features) -> Floats:
+        probabilities = np.zeros((features.shape[0], self._classes))
+        probabilities[:, self._model.classes_] = self._model.predict_proba(features)
+        return probabilities
+
+
+class Validation(NamedTuple):
+    c: float
+    probabilities: Floats
+    """The held-out users' probabilities under that c."""
+    answers: Ints
+
+
+class Classifier:
+    """A `Regression` on a scaled representation. What the settings leave open is chosen on inner splits."""
+
+    def __init__(self, problem: AttributeProblem, represent: Represent, settings: LogisticSettings) -> None:
+        self.validation = c, probabilities, answers = validate(problem, represent, settings.c)
+        self.calibration = calibrate(problem, as_logits(probabilities), answers, settings)
+        self._scaled = scaler(represent(problem), problem.train)
+        self._regression = Regression(len(problem.classes)).fit(
+            self._scaled(problem.train), problem.labels, c
+        )
+
+    def balanced(self, users: Ints) -> Floats:
+        """The uncalibrated probabilities, which assume equally common classes."""
+        return self._regression.probabilities(self._scaled(users))
+
+    def probabilities(self, users: Ints) -> Floats:
+        return self.calibration(as_logits(self.balanced(users)))
+
+
+def calibrate(
+    problem: AttributeProblem, logits: Floats, answers: Ints, settings: PriorSettings
+) -> Calibration:
+    prior = best_prior(problem, logits, answers) if settings.prior is None else settings.prior
+    return Calibration.fit(problem, logits, answers, prior)
+
+
+def validate(problem: AttributeProblem, represent: Represent, c: float | None) -> Validation:
+    """Try each penalty on the inner splits, from the strongest until they get worse; or only `c`."""
+    classes, splits = len(problem.classes), problem.inner_splits(_ENOUGH_HELD_OUT)
+    if not splits:
+        return Validation(c or _DEFAULT_C, np.empty((0, classes)), np.empty(0, np.int64))
+    folds = []
+    for split in splits:
+        inner, scaled = split.problem, scaler(represent(split.problem), split.problem.train)
+        folds.append((Regression(classes), scaled(inner.train), inner.labels, scaled(split.queries)))
+    answers = np.concatenate([split.answers for split in splits])
+    tried: dict[float, Validation] = {}
+    for candidate in track((c,) if c else _C_GRID, "Choosing the penalty"):
+        probs = np.concatenate(
+            [model.fit(train, labels, candidate).probabilities(held) for model, train, labels, held in folds]
+        )
+        # The Brier score moves smoothly, where accuracy would pick by one user's luck.
+        error = float(equal_class_weights(answers) @ ((probs - np.eye(classes)[answers]) ** 2).sum(axis=1))
+        if tried and error >= min(tried):
+            break
+        tried[error] = Validation(candidate, probs, answers)
+    return tried[min(tried)]
+
+
+class RepresentationMethod(AttributeMethod):
+    settings: LogisticSettings
+
+    @abstractmethod
+    def represent(self, problem: AttributeProblem) -> Features: ...
+
+    def fit(self, problem: AttributeProblem) -> None:
+        self._classifier = Classifier(problem, self.represent, self.settings)
+        self.decision_weights = self._classifier.calibration.decision_weights
+
+    def score(self, queries: Ints) -> Floats:
+        return self._classifier.probabilities(queries)
+
+
+def scaler(features: Features, train: Ints) -> Callable[[Ints], Features]:
+    """Scales users' rows to about unit length, so that one range of penalties suits every representation."""
+    if not features.shape[1]:
+        return lambda users: np.zeros((len(users), 1))
+    if not isinstance(features, np.ndarray):
+        return lambda users: normalize(features[users])
+    # An embedding's axes are arbitrary and alike, so one scale serves them all.
+    mean = features[train].mean(axis=0, dtype=float)
+    std = np.sqrt(features[train].var(axis=0, dtype=float).sum())
+    return lambda users: divide(features[users] - mean, std, 0.0)
+
+
+def equal_class_weights(labels: Ints) -> Floats:
+    """Weights with a mean of one, under which every class that occurs weighs the same."""
+    sizes = np.bincount(labels)
+    return np.asarray(len(labels) / (np.count_nonzero(sizes) * sizes[labels]))

@@ -1,0 +1,1 @@
+"""What the attribute methods that are torch models share."""

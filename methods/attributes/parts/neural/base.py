@@ -1,0 +1,115 @@
+"""The base of the attribute methods that are torch models."""
+
+from typing import Annotated, ClassVar, NamedTuple
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from socialbench.cache.pretrained import locate
+from socialbench.core.arrays import Floats, Ints, divide
+from socialbench.core.settings import Search
+from socialbench.errors import DoesNotFitError
+from socialbench.problems.attributes import AttributeMethod, AttributeProblem
+
+from ....parts.neural.devices import torch_context
+from ....parts.neural.training import Dropout, Objective, TrainingSettings, train
+from ..calibration import AttributeSplit, Calibration
+from .inputs import EmbeddingInput, Input
+
+_USERS_PER_BATCH = 64
+_USERS_COMPARED = 500
+
+
+class NeuralSettings(TrainingSettings):
+    hidden: Annotated[int, Search(32, 512, log=True)] = Field(default=64, ge=1, le=4096)
+    """The width of the hidden layers."""
+    dropout: Dropout = 0.5
+    balanced: bool = True
+    """Whether users are drawn so that every class is as likely."""
+
+
+class UserModel(nn.Module):
+    """Maps users' positions in the network to their logits."""
+
+    def loss(self, users: Ints, labels: Ints) -> Tensor:
+        logits = self(users)
+        return nn.functional.cross_entropy(logits, torch.from_numpy(labels).to(logits.device))
+
+
+class HeldOut(NamedTuple):
+    """The early-stopping users, with their logits from the early-stopped model."""
+
+    users: Ints
+    logits: Floats
+    answers: Ints
+
+
+class NeuralMethod(AttributeMethod):
+    settings: NeuralSettings
+    model_type: ClassVar[type[UserModel]]
+    """Made from a problem and the settings."""
+
+    def fit(self, problem: AttributeProblem) -> None:
+        self.input_kinds = getattr(self.settings, "input_kinds", self.input_kinds)
+        # Refuse a misspelt second encoder before the first has done its work.
+        for setting in ("text_encoder", "image_encoder"):
+            if name := getattr(self.settings, setting, None):
+                locate(name)
+        stopped: dict[UserModel, AttributeSplit] = {}
+
+        def error(model: UserModel, split: AttributeSplit) -> float:
+            stopped[model] = split
+            return _balanced_loss(model, split)
+
+        self.model = train(problem, self._objective, error, self.settings, self.seed)
+        if missing := [layer.embeddings.kind for layer in self.inputs() if layer.is_empty]:
+            raise DoesNotFitError(f"no training user has {' or '.join(missing)}, which the method must read.")
+        empty = HeldOut(problem.train[:0], np.empty((0, len(problem.classes))), problem.labels[:0])
+        self.held_out = self._held_out(*stopped.popitem()) if stopped else empty
+        self.calibration = Calibration.fit(problem, *self.held_out[1:], is_balanced=self.settings.balanced)
+        self.decision_weights = self.calibration.decision_weights
+
+    def inputs(self) -> list[EmbeddingInput]:
+        return [layer for layer in self.model.modules() if isinstance(layer, EmbeddingInput)]
+
+    def score(self, queries: Ints) -> Floats:
+        return self.calibration(self.logits(queries))
+
+    def logits(self, users: Ints) -> Floats:
+        with torch_context(self.settings, self.seed), torch.no_grad():
+            return _logits(self.model, users).numpy()
+
+    def _held_out(self, inner: UserModel, split: AttributeSplit) -> HeldOut:
+        """Match the inner model's logits to the final one's offset and scale, on users that both saw."""
+        seen = split.problem.train[:_USERS_COMPARED]
+        with torch_context(self.settings, self.seed), torch.no_grad():
+            held, before = (_logits(inner, users).numpy() for users in (split.queries, seen))
+        held, before, after = (
+            logits - logits.mean(axis=1, keepdims=True) for logits in (held, before, self.logits(seen))
+        )
+        scale = divide(after.std(axis=0).sum(), before.std(axis=0).sum(), 1.0)
+        logits = (held - before.mean(axis=0)) * scale + after.mean(axis=0)
+        return HeldOut(split.queries, logits, split.answers)
+
+    def _objective(self, problem: AttributeProblem) -> Objective[UserModel]:
+        model, users, labels = self.model_type(problem, self.settings), problem.train, problem.labels
+        classes = labels if self.settings.balanced else None
+        return Objective(model, len(users), lambda rows: model.loss(users[rows], labels[rows]), classes)
+
+
+def _logits(model: UserModel, users: Ints) -> Tensor:
+    for layer in model.modules():
+        if isinstance(layer, Input):
+            layer.precompute(users)
+    batches = np.split(users, range(_USERS_PER_BATCH, len(users), _USERS_PER_BATCH))
+    return torch.cat([model(batch).cpu() for batch in batches]).double()
+
+
+def _balanced_loss(model: UserModel, split: AttributeSplit) -> float:
+    """The sum of the classes' mean losses. One with no training user is left out: its loss only rises."""
+    logits, answers = _logits(model, split.queries), split.answers
+    losses = nn.functional.cross_entropy(logits, torch.from_numpy(answers), reduction="none").numpy()
+    learnable = np.intersect1d(answers, split.problem.labels)
+    return float(sum(losses[answers == label].mean() for label in learnable))

@@ -1,0 +1,131 @@
+"""Users' latest texts and images as frozen vectors. Only users who are trained on or scored are encoded."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import ClassVar, Generic, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from socialbench.core.arrays import Floats, Ints
+from socialbench.problems.attributes import Network
+
+from ....parts.encoders.frozen import ImageEncoder, TextEncoder
+from ....parts.encoders.images import ImageInfo, View, inspect
+from ....parts.encoders.settings import EncoderArgs
+from ..per_network import per_network
+from .memory_units import assign_units, cut_images
+
+_Post = TypeVar("_Post", str, View)
+
+
+class PostEmbeddings(ABC, Generic[_Post]):
+    """A table of embeddings, which grows as users are added. It holds no label, so a run's folds share it."""
+
+    kind: ClassVar[str]
+
+    def __init__(self) -> None:
+        self.table = torch.zeros(1, 1)
+        """A unit vector for each distinct text or image, after a row of zeros for padding."""
+        self.of_user: dict[int, list[_Post]] = {}
+        self.rows: dict[int, Ints] = {}
+        self._row: dict[_Post, int] = {}
+        self._units: dict[tuple[int, int], Ints] = {}
+
+    def add(self, network: Network, users: Ints) -> None:
+        new = [user for user in dict.fromkeys(users.tolist()) if user not in self.rows]
+        self.of_user.update(zip(new, self._choose(network, new), strict=True))
+        unseen = list(dict.fromkeys(p for user in new for p in self.of_user[user] if p not in self._row))
+        if unseen:
+            vectors = torch.nn.functional.normalize(torch.from_numpy(self._encode(network, unseen)))
+            self._row.update({post: row for row, post in enumerate(unseen, len(self.table))})
+            self.table = torch.cat([self.table.expand(-1, vectors.shape[1]), vectors])
+        for user in new:
+            self.rows[user] = np.array([self._row[post] for post in self.of_user[user]], np.int64)
+
+    def means(self, lists: list[Ints]) -> Tensor:
+        """The mean of each list of rows."""
+        offsets = torch.tensor([0, *map(len, lists[:-1])]).cumsum(dim=0)
+        return torch.nn.functional.embedding_bag(torch.from_numpy(np.concatenate(lists)), self.table, offsets)
+
+    def units(self, user: int, count: int) -> Ints:
+        """The memory unit of each of the user's vectors."""
+        if (user, count) not in self._units:
+            vectors = self.table.numpy()[self.rows[user]]
+            self._units[user, count] = assign_units(vectors, self._post_numbers(user), count)
+        return self._units[user, count]
+
+    @abstractmethod
+    def _choose(self, network: Network, users: list[int]) -> list[list[_Post]]: ...
+
+    @abstractmethod
+    def _encode(self, network: Network, posts: list[_Post]) -> Floats: ...
+
+    def _post_numbers(self, user: int) -> Ints:
+        """The post that each of the user's vectors is from. An image's strips share one."""
+        return np.arange(len(self.rows[user]))
+
+
+class TextEmbeddings(PostEmbeddings[str]):
+    kind = "a text"
+
+    def __init__(self, model: EncoderArgs, latest: int, trim: Callable[[str], str]) -> None:
+        super().__init__()
+        self._encoder, self._latest, self._trim = cache(lambda: TextEncoder(*model)), latest, trim
+
+    def _choose(self, network: Network, users: list[int]) -> list[list[str]]:
+        written = ([text for text in network.texts[user] if not text.isspace()] for user in users)
+        return [list(map(self._trim, texts[-self._latest :])) for texts in written]
+
+    def _encode(self, network: Network, posts: list[str]) -> Floats:
+        return self._encoder().encode(posts)
+
+
+class ImageEmbeddings(PostEmbeddings[View]):
+    kind = "a readable image"
+
+    def __init__(self, model: EncoderArgs, latest: int, cut: bool) -> None:
+        super().__init__()
+        self._encoder, self._latest, self._cut = cache(lambda: ImageEncoder(*model)), latest, cut
+
+    def _choose(self, network: Network, users: list[int]) -> list[list[View]]:
+        by_user = latest_images(network, users, self._latest)
+        return [cut_images(images) if self._cut else [View(key) for key, _ in images] for images in by_user]
+
+    def _encode(self, network: Network, posts: list[View]) -> Floats:
+        return self._encoder().encode(posts, network.read_media)
+
+    def _post_numbers(self, user: int) -> Ints:
+        return np.cumsum([view.strip == 0 for view in self.of_user[user]], dtype=np.int64) - 1
+
+
+@per_network
+def text_embeddings(
+    _: Network, model: EncoderArgs, latest: int, trim: Callable[[str], str]
+) -> TextEmbeddings:
+    return TextEmbeddings(model, latest, trim)
+
+
+@per_network
+def image_embeddings(_: Network, model: EncoderArgs, latest: int, cut: bool) -> ImageEmbeddings:
+    return ImageEmbeddings(model, latest, cut)
+
+
+def latest_images(network: Network, users: Sequence[int], count: int) -> list[list[tuple[str, ImageInfo]]]:
+    """Each user's latest readable images. An earlier one takes the place of one that is left out."""
+    known = _known_images(network)
+    bounds = np.searchsorted(network.posts.user, np.array([users, np.add(users, 1)]).T)
+    by_user = [list(filter(None, network.posts.image[start:stop])) for start, stop in bounds]
+    while True:
+        latest = [[key for key in keys if key not in known or known[key].width][-count:] for keys in by_user]
+        unknown = list(dict.fromkeys(key for keys in latest for key in keys if key not in known))
+        if not unknown:
+            return [[(key, known[key]) for key in keys] for keys in latest]
+        known.update(zip(unknown, inspect(unknown, network.read_media), strict=True))
+
+
+@per_network
+def _known_images(_network: Network) -> dict[str, ImageInfo]:
+    return {}

@@ -1,0 +1,1 @@
+"""The method `fusion` for hashtags, and the parts that only it uses."""

@@ -1,0 +1,1 @@
+"""The hashtag methods' inner loops, compiled with numba."""

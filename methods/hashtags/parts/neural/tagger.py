@@ -1,0 +1,196 @@
+"""The base of the hashtag methods that are torch models."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+import numpy as np
+import torch
+from pydantic import Field
+from sklearn.utils import gen_batches
+from torch import Tensor, nn
+
+from socialbench.core.arrays import Bools, Floats, Ints, Ragged, Sparse, permutation
+from socialbench.core.settings import Search
+from socialbench.errors import DoesNotFitError
+from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
+from socialbench.problems.posts import Posts
+from socialbench.problems.splits import Split
+
+from ....parts.neural.devices import torch_context
+from ....parts.neural.training import (
+    BatchSize,
+    Decay,
+    Dropout,
+    Epochs,
+    Objective,
+    Patience,
+    Penalty,
+    Rate,
+    TrainingSettings,
+    train,
+)
+from ..tag_counts import popularity
+from .features import FeatureExtractor, PostFeatures, PostTextSettings, RegionSettings, VideoSettings
+from .layers import LstmEncoder, RegionProjection, WordEmbedding
+
+_BATCH_SIZE = 256
+_MOST_VALIDATED = 3000
+_DCG_DEPTH = 10
+_LEAST_EPOCH = 1500
+
+
+class ModelSettings(TrainingSettings):
+    epochs: Epochs = 14
+    batch: BatchSize = None
+    rate: Rate = 4e-3
+    decay: Decay = 0.92
+    penalty: Penalty = 0.03
+    patience: Patience = 3
+    hidden: Annotated[int, Search(64, 512, log=True)] = Field(default=128, ge=2, le=4096)
+    """The width of a post's features."""
+    dropout: Dropout = 0.4
+
+
+class TaggerSettings(PostTextSettings, ModelSettings):
+    pass
+
+
+class MultimodalSettings(RegionSettings, TaggerSettings):
+    pass
+
+
+class ImageTaggerSettings(RegionSettings, ModelSettings):
+    """For a method that reads no text."""
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingData:
+    """The training posts, and makers of the layers that are initialised from them."""
+
+    posts: PostFeatures
+    problem: HashtagProblem
+    pretrained: Floats
+    settings: Any
+    seed: int
+
+    @property
+    def tags(self) -> Sparse:
+        return self.problem.train_tags
+
+    def tags_of(self, rows: Ints) -> Ragged:
+        return Ragged.from_csr(self.tags[rows])
+
+    def words(self) -> WordEmbedding:
+        return WordEmbedding(self.pretrained, self.posts, self.settings.dimensions, self.settings.dropout)
+
+    def states(self, bidirectional: bool = False) -> LstmEncoder:
+        return LstmEncoder(self.words(), self.settings.hidden, bidirectional)
+
+    def regions(self) -> RegionProjection:
+        return RegionProjection(self.posts, self.settings.hidden, self.settings.dropout)
+
+    def classifier(self, width: int) -> nn.Module:
+        """A linear layer whose bias starts at the tags' popularity."""
+        layer = nn.Linear(width, self.tags.shape[1])
+        layer.bias.data = log_counts(self.tags.sum(axis=0))
+        return nn.Sequential(nn.Dropout(self.settings.dropout), layer)
+
+
+class TagModel(nn.Module):
+    """Called with posts, it gives posts by tags: logits."""
+
+    def __init__(self, data: TrainingData) -> None:
+        super().__init__()
+        self.data = data
+
+    def loss(self, rows: Ints) -> Tensor:
+        return cross_entropy(self(self.data.posts.take(rows)), self.data.tags_of(rows))
+
+    def scores(self, posts: PostFeatures) -> Tensor:
+        return torch.cat([self(batch).cpu() for batch in batches(posts)])
+
+
+def log_counts(uses: Any) -> Tensor:
+    """A first bias for each tag, under which the softmax gives its popularity."""
+    return torch.tensor(np.log(uses + 0.1), dtype=torch.float32)
+
+
+def cross_entropy(logits: Tensor, tags: Ragged) -> Tensor:
+    """Summed over a post's tags, and averaged over the posts."""
+    return -logits.log_softmax(dim=1)[tags.owners, tags.values].sum() / len(tags)
+
+
+def batches(posts: PostFeatures) -> list[PostFeatures]:
+    return [posts.take(np.arange(rows.start, rows.stop)) for rows in gen_batches(len(posts), _BATCH_SIZE)]
+
+
+class Tagger(HashtagMethod):
+    """A post with no known word and no image gets overall popularity."""
+
+    settings: ModelSettings
+    model_type: Callable[[TrainingData, Any], TagModel]
+    """Builds the model from the training data and the settings."""
+
+    def extra_features(self, posts: Posts) -> Floats:
+        """Posts by any further features, which the model finds in `PostFeatures.extra`."""
+        return np.zeros((len(posts), 0), np.float32)
+
+    def is_blank(self, posts: PostFeatures) -> Bools:
+        return is_blank(posts)
+
+    def fit(self, problem: HashtagProblem) -> None:
+        settings, self._popularity = self.settings, popularity(problem)
+        with torch_context(settings, self.seed):
+            self.extract = FeatureExtractor(problem, settings)
+            features = self._features(problem.train)
+        has_images = (features.image >= 0).any() or len(features.frames.values)
+        if self.extract.has_files and not has_images:
+            media = "an image or a video" if isinstance(settings, VideoSettings) else "an image"
+            raise DoesNotFitError(f"no training post has {media} that can be read.")
+        if is_blank(features).all():
+            raise DoesNotFitError("no training post has a word or an image that the method can read.")
+        held = [np.append(split.held_out, split.left_out) for split in problem.inner_splits()]
+
+        def objective(part: HashtagProblem) -> Objective[TagModel]:
+            rows = np.arange(len(features))
+            posts = features.take(rows if part is problem else np.delete(rows, held[0]))
+            data = TrainingData(posts, part, self.extract.pretrained, settings, self.seed)
+            model = self.model_type(data, settings)
+            # An epoch goes over a small corpus several times, or it would have too few steps to learn in.
+            size = len(posts) * -(-_LEAST_EPOCH // len(posts))
+            return Objective(model, size, lambda rows: model.loss(np.unique(rows % len(posts))))
+
+        def error(model: TagModel, split: Split[HashtagProblem, Posts, Sparse]) -> float:
+            sample = np.sort(permutation(len(split.held_out), 0)[:_MOST_VALIDATED])
+            return -dcg(model.scores(features.take(split.held_out[sample])), split.answers[sample])
+
+        self.model = train(problem, objective, error, settings, self.seed)
+
+    def _features(self, posts: Posts) -> PostFeatures:
+        return replace(self.extract(posts), extra=self.extra_features(posts))
+
+    def score(self, queries: Posts) -> Floats:
+        with torch_context(self.settings, self.seed), torch.no_grad():
+            posts = self._features(queries)
+            scores: Floats = self.model.scores(posts).double().softmax(dim=1).numpy()
+        scores[self.is_blank(posts)] = np.pad(self._popularity, (0, scores.shape[1] - len(self._popularity)))
+        return scores
+
+
+class PersonalTagger(Tagger):
+    """A tagger whose model can go by the user alone."""
+
+    def is_blank(self, posts: PostFeatures) -> Bools:
+        return is_blank(posts) & (posts.user < 0)
+
+
+def is_blank(posts: PostFeatures) -> Bools:
+    return np.asarray((np.diff(posts.words.offsets) == 0) & (posts.image < 0) & ~posts.has_media)
+
+
+def dcg(scores: Tensor, truth: Sparse) -> float:
+    """Mean DCG. Early stopping goes by this, since the loss rises long before the ranking gets worse."""
+    best = scores.topk(min(_DCG_DEPTH, scores.shape[1])).indices.numpy()
+    hits = truth[np.repeat(np.arange(len(best)), best.shape[1]), best.ravel()].reshape(best.shape)
+    return float((hits @ (1 / np.log2(np.arange(best.shape[1]) + 2))).mean())

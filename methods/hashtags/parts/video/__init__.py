@@ -1,0 +1,1 @@
+"""Frames and sound from users' videos."""

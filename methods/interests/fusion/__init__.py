@@ -1,0 +1,1 @@
+"""The method `fusion` for interests, and the parts that only it uses."""

@@ -1,0 +1,84 @@
+"""A first clustering of posts, from their embeddings and from the words that they share."""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+from scipy.sparse import coo_array, vstack
+from sklearn.cluster import AgglomerativeClustering, KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.preprocessing import normalize
+from sklearn.utils import gen_batches
+from sklearn.utils.extmath import randomized_svd
+
+from socialbench.core.arrays import Floats, Ints, Sparse
+
+from ...parts.kernels.top_k import keep_top_k
+
+DIMENSIONS = 128
+_WORD_DIMENSIONS = 50
+_SMOOTHING_STEPS = 3
+_BATCH_SIZE = 500
+_PIECES_A_CLUSTER = 3
+
+
+def pca(train: Floats, dimensions: int) -> Callable[[Floats], Floats]:
+    """A function that projects vectors on the principal components of `train`, at unit length."""
+    mean = train.mean(axis=0, dtype=float)
+    centred = train - mean
+    axes = np.linalg.eigh(centred.T @ centred).eigenvectors[:, ::-1][:, :dimensions]
+    return lambda vectors: normalize((vectors - mean) @ axes)
+
+
+def smoothed_features(embeddings: Floats, words: Sparse, clusters: int, neighbours: int, seed: int) -> Floats:
+    """Posts by features, smoothed over the graph of nearest neighbours, which makes clusters tighter."""
+    tfidf = TfidfTransformer().fit_transform(words)
+    by_ppmi = tfidf @ _word_vectors(words, max(2 * clusters, _WORD_DIMENSIONS), seed)
+    by_centroid = tfidf @ normalize(tfidf.T @ embeddings)
+    raw = _reduced(np.hstack([embeddings, 0.7 * _reduced(by_ppmi), 0.5 * _reduced(by_centroid)]))
+    # With few posts to a cluster, a wide neighbourhood would reach into other clusters.
+    k = min(neighbours, len(raw) // clusters)
+    links = vstack([keep_top_k(raw[rows] @ raw.T, k) for rows in gen_batches(len(raw), _BATCH_SIZE)])
+    step, smooth = normalize(links.power(2), "l1"), raw
+    for _ in range(_SMOOTHING_STEPS):
+        smooth = step @ smooth
+    return np.asarray(normalize(normalize(smooth) + 0.3 * raw), np.float32)
+
+
+def merged_kmeans(features: Floats, clusters: int, seed: int) -> Ints:
+    """K-means makes clusters of about one size. Making too many and merging the closest lets sizes differ."""
+    kmeans = _kmeans(features, min(_PIECES_A_CLUSTER * clusters, len(features)), 1, seed)
+    used, piece = np.unique(kmeans.labels_, return_inverse=True)
+    if len(used) <= clusters:
+        return piece
+    merging = AgglomerativeClustering(clusters, linkage="average")
+    return np.asarray(merging.fit_predict(normalize(kmeans.cluster_centers_[used]))[piece])
+
+
+def consensus(clusterings: list[Ints], clusters: int, seed: int) -> Ints:
+    """Consensus clustering: K-means on the one-hot labels, so that each clustering's errors are outvoted."""
+    votes = np.hstack([np.eye(clusters, dtype=np.float32)[labels] for labels in clusterings])
+    return np.asarray(_kmeans(votes, clusters, 4, seed).labels_)
+
+
+def _kmeans(rows: Floats, clusters: int, starts: int, seed: int) -> KMeans:
+    with warnings.catch_warnings():
+        # With fewer distinct rows than clusters, some stay empty.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return KMeans(clusters, n_init=starts, max_iter=30, random_state=seed).fit(rows)
+
+
+def _word_vectors(words: Sparse, dimensions: int, seed: int) -> Floats:
+    """The SVD of the positive pointwise mutual information of words in one post."""
+    pairs = coo_array(words.T @ words)
+    totals = pairs.sum(axis=0)
+    damped = totals**0.75
+    pairs.data = np.log(pairs.data * damped.sum() / totals[pairs.row] / damped[pairs.col]).clip(0)
+    left, singular_values, _ = randomized_svd(pairs.tocsr(), dimensions, n_iter=4, random_state=seed)
+    return np.asarray(normalize(left * np.sqrt(singular_values)))
+
+
+def _reduced(vectors: Floats) -> Floats:
+    unit = normalize(vectors)
+    return pca(unit, DIMENSIONS)(unit).astype(np.float32)

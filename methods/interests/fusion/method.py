@@ -1,0 +1,131 @@
+from itertools import islice
+from typing import Annotated
+
+import numpy as np
+import regex
+from pydantic import Field
+from scipy.sparse import csr_array, hstack
+from scipy.special import softmax
+
+from socialbench.core.arrays import Floats, Ints, Sparse, permutation
+from socialbench.core.progress import track
+from socialbench.core.settings import Search
+from socialbench.problems.interests import InterestMethod, InterestProblem
+from socialbench.problems.posts import Posts
+from socialbench.text.tokens import content_words
+
+from ...parts.encoders.settings import PostEncoderSettings
+from ...parts.kernels.top_k import keep_top_k
+from ...parts.lists import one_hot
+from ...parts.post_encoder import SentenceEncoder
+from ...parts.terms import Terms, Vocabulary
+from ...parts.tfidf import idf
+from ..parts.clusters import ClusterSettings, best_words, word_weights
+from ..parts.silhouette import by_silhouette, sample_rows
+from .initialisation import DIMENSIONS, consensus, merged_kmeans, pca, smoothed_features
+from .mixture import Mixture
+
+# Finding neighbours costs the square of this.
+_MOST_POSTS = 40_000
+# Likewise for pairs of words, in each post.
+_MOST_WORDS = 40
+_FEW_ROUNDS, _ROUNDS = 6, 15
+_HAN = regex.compile(r"\p{Han}")
+
+
+class FusionSettings(PostEncoderSettings, ClusterSettings):
+    starts: int = Field(default=8, ge=1)
+    """How many short runs of the mixture vote on where the long one starts."""
+    neighbours: Annotated[int, Search(5, 50, log=True)] = Field(default=15, ge=1)
+    """How many similar posts each post's vector is smoothed over, before the first clustering."""
+    meaning_weight: Annotated[float, Search(0.1, 1, log=True)] = Field(default=0.25, ge=0, le=100)
+    """The weight of the sentence vector's log-likelihood: below one, since its dimensions correlate."""
+    word_weight: Annotated[float, Search(0.1, 1, log=True)] = Field(default=0.5, ge=0, le=100)
+    """Likewise, of the words'."""
+    character_weight: Annotated[float, Search(0, 0.5)] = Field(default=0.15, ge=0, le=100)
+    """Likewise, of the Chinese characters'."""
+    author_weight: Annotated[float, Search(0, 3)] = Field(default=1.5, ge=0, le=100)
+    """Likewise, of the author's."""
+
+
+class Fusion(InterestMethod):
+    """Our own method: a mixture model in which a cluster has its own sentence vectors, words and authors.
+
+    Posts first get features from their sentence vector and from word co-occurrence. These are smoothed over
+    neighbours, cut into small clusters by K-means, and merged. Expectation maximisation then refines that,
+    with Gaussians of one covariance for the vectors, and naive Bayes for words, Chinese characters and
+    authors. A post's own counts are left out of its likelihood, or it would never move. After several short
+    runs, it restarts from their consensus, and from the likeliest run, and keeps the likelier result. It
+    learns from at most 40,000 posts, drawn at random, and counts the 40 words of each with the highest
+    TF-IDF. A post without words, stop words aside, goes by its author.
+    """
+
+    settings: FusionSettings
+    input_kinds = ("text", "users")
+
+    def fit(self, problem: InterestProblem) -> None:
+        settings = self.settings
+        order = permutation(len(problem.train), self.seed)
+        # Posts without words, such as bare links, are all alike, and would make a cluster.
+        worded = islice((row for row in order if content_words(problem.train.text[row])), _MOST_POSTS)
+        posts = problem.train.take(np.sort(np.fromiter(worded, np.int64)))
+        self._words = Vocabulary(posts.text, settings.min_posts)
+        self._terms = self._words, Terms(_characters, posts.text, settings.min_posts)
+        self._idfs = [idf(terms.counts(posts.text)) for terms in self._terms]
+        self._authors = int(posts.user.max()) + 1
+        self._sentences = SentenceEncoder(settings, posts.text)
+        self._reduce = pca(self._sentences(posts.text), DIMENSIONS)
+        embeddings, counts = self._reduce(self._sentences(posts.text)), self._counts(posts)
+        words, characters, authors = counts
+        self._has_written = authors.sum(axis=0)
+        # Smoothing makes any few neighbours look like a cluster, which silhouette would reward.
+        room = max(len(posts) // settings.neighbours, 2) if problem.may_choose else len(posts)
+        clusters = min(problem.clusters, len(posts), room)
+        terms = csr_array(hstack([words, characters]))
+        features = smoothed_features(embeddings, terms, clusters, settings.neighbours, self.seed)
+        if problem.may_choose:
+            sample = features[sample_rows(np.ones(len(posts), bool), self.seed)]
+            clusters = by_silhouette(sample, clusters, lambda count: merged_kmeans(sample, count, self.seed))
+        self._mixture = self._likeliest(embeddings, counts, features, clusters)
+        self._word_weights = word_weights(words, self._mixture.labels, clusters)
+
+    def _likeliest(
+        self, embeddings: Floats, counts: list[Sparse], features: Floats, clusters: int
+    ) -> Mixture:
+        settings = self.settings
+        weights = settings.word_weight, settings.character_weight, settings.author_weight
+
+        def refine(labels: Ints, rounds: int) -> Mixture:
+            mixture = Mixture(settings.meaning_weight, weights)
+            return mixture.fit(embeddings, counts, np.eye(clusters)[labels], rounds)
+
+        seeds = np.random.RandomState(self.seed).randint(2**31, size=settings.starts).tolist()
+        starts = (merged_kmeans(features, clusters, seed) for seed in track(seeds, "Clustering"))
+        runs = [refine(labels, _FEW_ROUNDS) for labels in starts]
+        best = max(runs, key=lambda run: run.likelihood)
+        restarts = best.labels, consensus([run.labels for run in runs], clusters, self.seed)
+        return max((refine(labels, _ROUNDS) for labels in restarts), key=lambda run: run.likelihood)
+
+    def score(self, queries: Posts) -> Floats:
+        has_words = np.array([bool(content_words(text)) for text in queries.text])
+        counts = self._counts(queries)
+        embeddings = self._reduce(self._sentences(queries.text)) * has_words[:, None]
+        log_joint = self._mixture.log_joint(embeddings, counts)
+        log_joint[~has_words & (counts[-1] @ self._has_written == 0)] = 0
+        return np.asarray(softmax(log_joint, axis=1))
+
+    def top_words(self, count: int) -> list[list[str]]:
+        return best_words(self._word_weights, self._words.words, count)
+
+    def _counts(self, posts: Posts) -> list[Sparse]:
+        """Posts by words, by characters, and by authors."""
+        top_terms = [
+            keep_top_k(csr_array(terms.counts(posts.text) * weights), _MOST_WORDS).sorted_indices().sign()
+            for terms, weights in zip(self._terms, self._idfs, strict=True)
+        ]
+        return [*top_terms, one_hot(np.where(posts.user < self._authors, posts.user, -1), self._authors)]
+
+
+def _characters(text: str) -> list[str]:
+    """A rare Chinese word, such as a name, often shares a character with the common words of its topic."""
+    return _HAN.findall("".join(content_words(text)))

@@ -1,0 +1,1 @@
+"""What the interest methods share."""

@@ -1,0 +1,92 @@
+"""One encoder's vectors on disk, by the digest of their content. Processes share the file."""
+
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from typing import TypeAlias
+
+import numpy as np
+
+from socialbench.cache.digests import digest_json
+from socialbench.cache.storage import building, cache_folder
+from socialbench.core.arrays import Floats
+from socialbench.core.notes import notes
+from socialbench.core.progress import bar
+from socialbench.errors import RunError
+
+Batch: TypeAlias = tuple[Sequence[str], Floats, float]
+"""Keys, an array for each, and the seconds that they took."""
+Compute: TypeAlias = Callable[[list[str]], Iterable[Batch]]
+
+_WAIT_SECONDS = 600
+_KEYS_PER_QUERY = 500
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class EncoderCache:
+    """Unlike diskcache, it checksums each row, so a damaged vector is recomputed and never used."""
+
+    def __init__(self, *depends_on: object) -> None:
+        self._path = cache_folder() / "encodings" / f"{digest_json(depends_on)[:32]}.sqlite"
+
+    def get(self, keys: Sequence[str], compute: Compute) -> list[Floats]:
+        """Each key's array, flattened. Every batch is kept as it arrives, so an interrupted pass resumes."""
+        vectors: dict[str, Floats] = {}
+        with suppress(sqlite3.DatabaseError):
+            notes().reused_seconds += self._read(keys, vectors)
+        if len(vectors) < len(set(keys)):
+            with ExitStack() as held:
+                with bar("Waiting for another process"):
+                    held.enter_context(building(self._path))
+                try:
+                    self._complete(keys, vectors, compute)
+                except sqlite3.DatabaseError:
+                    # The file is damaged.
+                    self._path.unlink()
+                    self._complete(keys, vectors, compute)
+        return [vectors[key] for key in keys]
+
+    def _read(self, keys: Sequence[str], vectors: dict[str, Floats]) -> float:
+        """Returns the seconds that the rows had cost. One that fails its checksum is missing."""
+        cost = 0.0
+        keys = [key for key in dict.fromkeys(keys) if key not in vectors]
+        with self._connect() as database:
+            for start in range(0, len(keys), _KEYS_PER_QUERY):
+                batch = keys[start : start + _KEYS_PER_QUERY]
+                query = f"SELECT * FROM vectors WHERE key IN ({','.join('?' * len(batch))})"
+                for key, checksum, seconds, content in database.execute(query, batch):
+                    if isinstance(content, bytes) and zlib.crc32(key.encode() + content) == checksum:
+                        vectors[key] = np.frombuffer(content, "<f4")
+                        cost += seconds
+        return cost
+
+    def _complete(self, keys: Sequence[str], vectors: dict[str, Floats], compute: Compute) -> None:
+        # Another process may have done the work while this one waited. The wait then stands for its cost.
+        self._read(keys, vectors)
+        missing = [key for key in dict.fromkeys(keys) if key not in vectors]
+        with self._connect() as database:
+            for batch, arrays, seconds in compute(missing) if missing else ():
+                with database:
+                    for key, array in zip(batch, arrays, strict=True):
+                        content = array.astype("<f4").tobytes()
+                        row = key, zlib.crc32(key.encode() + content), seconds / len(batch), content
+                        database.execute("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)", row)
+                        vectors[key] = np.frombuffer(content, "<f4")
+
+    @contextmanager
+    def _connect(self) -> Iterator[sqlite3.Connection]:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with closing(sqlite3.connect(self._path, timeout=_WAIT_SECONDS)) as database:
+                # Waiting for the disk after each batch is slow, and the checksums catch what a crash spoils.
+                database.execute("PRAGMA synchronous = OFF")
+                database.execute(
+                    "CREATE TABLE IF NOT EXISTS vectors "
+                    "(key TEXT PRIMARY KEY, checksum INTEGER, seconds REAL, content BLOB)"
+                )
+                yield database
+        except sqlite3.Error as error:
+            if getattr(error, "sqlite_errorcode", None) in _DAMAGED:
+                raise
+            raise RunError(f"can't use {self._path}: {error}. It is safe to delete.") from None

@@ -1,1 +1,0 @@
-"""What the four methods named fusion are made of."""

@@ -1,0 +1,1 @@
+"""What every other package builds on: the method interface, settings, array types and display."""

@@ -1,0 +1,141 @@
+"""The `Corpus` type."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from socialbench.cache.digests import digest_arrays, digest_bytes, digest_json
+from socialbench.data.corpus.cleaning import Origin, blank, clean_table
+from socialbench.data.corpus.foreign_keys import check_foreign_keys
+from socialbench.data.corpus.graphs import ORIGINS, graph_of, tables_of
+from socialbench.data.corpus.hierarchy import check_hierarchy
+from socialbench.data.corpus.media import MediaSource, read_media
+from socialbench.data.corpus.schema import TABLES
+from socialbench.errors import InputError, unknown_name
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class Corpus:
+    """Validated tables of users, posts and the rest, as in `Corpus(users=frame, posts=frame)`.
+
+    `media` is the folder that `image` and `video` paths lie in, or those files' contents by path.
+    Its tables never change: it copies the frames that it is given, and hands out copies.
+    """
+
+    def __init__(
+        self,
+        *,
+        name: str = "corpus",
+        media: str | PathLike[str] | Mapping[str, bytes] | None = None,
+        origins: Mapping[str, Origin] | None = None,
+        **tables: pd.DataFrame,
+    ) -> None:
+        self.name = name
+        self.simulated = False
+        self.media: MediaSource = Path(media) if isinstance(media, str | PathLike) else dict(media or {})
+        self._origins = {table: Origin(table) for table in TABLES} | dict(origins or {})
+        self._tables: dict[str, pd.DataFrame] = {}
+        self._ids: dict[tuple[str, str], NDArray[Any]] = {}
+        for table, frame in tables.items():
+            if table not in TABLES:
+                raise unknown_name("table", table, TABLES)
+            if not isinstance(frame, pd.DataFrame):
+                raise InputError(f"{table} must be a pandas data frame, not {type(frame).__name__}.")
+            if table not in (origins or {}):
+                frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
+            self._tables[table] = clean_table(table, frame, self._origins[table])
+        check_hierarchy(self._tables, self._origins)
+        check_foreign_keys(self._tables, self._origins)
+        self.media_digests = self._digest_media()
+
+    @classmethod
+    def restore(
+        cls, name: str, tables: Mapping[str, pd.DataFrame], media: Mapping[str, bytes], digest: str
+    ) -> Self:
+        """A corpus from tables that are already clean."""
+        corpus = cls(name=name, media=media)
+        corpus._tables = dict(tables)
+        corpus.media_digests, corpus.digest = corpus._digest_media(), digest
+        return corpus
+
+    @classmethod
+    def from_networkx(cls, graph: "nx.Graph[Any]", name: str = "corpus", **tables: pd.DataFrame) -> Self:
+        """Nodes are users, with attributes such as `gender`; edges are follows, with an optional `weight`.
+
+        Other tables are given by keyword. A `users` table takes the place of the nodes' attributes.
+        """
+        origins = {table: origin for table, origin in ORIGINS.items() if table not in tables}
+        return cls(name=name, media=None, origins=origins, **tables_of(graph) | tables)
+
+    def to_networkx(self) -> "nx.DiGraph[str]":
+        """Who follows whom, with the columns of `users` as node attributes."""
+        return graph_of(self._tables)
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {table: self._tables[table].copy(deep=False) for table in TABLES if table in self._tables}
+
+    def rows(self, table: str) -> int:
+        return len(self._tables.get(table, ()))
+
+    def column(self, table: str, name: str) -> NDArray[Any]:
+        """A column's values, all blank if the table lacks it. Blank is "", NaN or (), by its kind."""
+        if name in self._tables.get(table, ()):
+            if TABLES[table].columns[name] != "id":
+                return self._tables[table][name].to_numpy(copy=True)
+            # Rows with the same id share one string, to save memory.
+            if (table, name) not in self._ids:
+                codes, ids = pd.factorize(self._tables[table][name])
+                self._ids[table, name] = np.asarray(ids, object)[codes]
+            return self._ids[table, name].copy()
+        empty = blank(TABLES[table].columns[name])
+        values = np.empty(self.rows(table), float if isinstance(empty, float) else object)
+        values.fill(empty)
+        return values
+
+    def filled(self, table: str, name: str) -> NDArray[np.bool_]:
+        """Which cells of a column are not blank."""
+        values = self.column(table, name)
+        return values.astype(bool) if values.dtype == object else ~np.isnan(values)
+
+    def has(self, table: str, name: str) -> bool:
+        return name in self._tables.get(table, ()) and bool(self.filled(table, name).any())
+
+    def row_error(self, table: str, position: int, cause: str) -> InputError:
+        """An error that names the file and line of the table's row at `position`."""
+        return self._origins[table].error(self._tables[table].index[position], cause)
+
+    def _digest_media(self) -> dict[str, str]:
+        """The digest of every image and video that a post names, by path."""
+        digests: dict[str, str] = {}
+        for name in ("image", "video"):
+            paths = self.column("posts", name)
+            for position in np.flatnonzero(paths.astype(bool)):
+                path = paths[position]
+                try:
+                    digests[path] = digests.get(path) or digest_bytes(read_media(self.media, path))
+                except (ValueError, OSError) as cause:
+                    raise self.row_error("posts", int(position), f"{name} {path!r} {cause}") from None
+        return digests
+
+    @cached_property
+    def digest(self) -> str:
+        """Identifies the content, whatever file type, separator or encoding it was saved with."""
+        columns = {
+            f"{table}.{name}": digest_arrays([self.column(table, name)])
+            for table, frame in self._tables.items()
+            for name in frame.columns
+        }
+        return digest_json([columns, self.media_digests])
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{len(frame)} {table}" for table, frame in self.tables.items())
+        return f"<Corpus {self.name!r}: {sizes}>"

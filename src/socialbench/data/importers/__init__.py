@@ -1,0 +1,1 @@
+"""Importers, which convert other formats into a corpus folder."""

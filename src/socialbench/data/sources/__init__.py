@@ -1,0 +1,1 @@
+"""Downloading a public dataset's files, and checking them against their digest."""

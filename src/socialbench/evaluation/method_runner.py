@@ -1,0 +1,73 @@
+"""Calling a method: timing it, and refusing any answer that is not whole."""
+
+import time
+from collections.abc import Callable, Iterator, Sized
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from socialbench.core.arrays import Floats
+from socialbench.core.method import Method
+from socialbench.errors import RunError
+
+_ROUNDING = 1e-4
+
+
+class MethodRunner:
+    """Fits and queries a method for the evaluator. `seconds` is the time spent inside the method."""
+
+    def __init__(self, name: str, make: Callable[[], Method[Any, Any]], needs: tuple[str, ...] = ()) -> None:
+        self.name = name
+        self.seconds = 0.0
+        self.transductive = False
+        self._make, self._needs = make, needs
+
+    def fit(self, problem: object) -> Any:
+        return self.refit(problem)
+
+    def refit(self, problem: object) -> Any:
+        """Fit with the settings of the last `fit`, which tuning may have chosen."""
+        with self.timed():
+            method = self._make()
+            method.fit(problem)
+        self.transductive |= method.transductive
+        return method
+
+    def input_kinds(self, method: Method[Any, Any]) -> tuple[str, ...]:
+        return method.input_kinds or self._needs
+
+    def scores(self, method: Method[Any, Any], queries: Sized, *columns: int | None) -> Floats:
+        """Finite scores, one row for each query. A `columns` of None lets the method choose the width."""
+        with self.timed():
+            answer = method.score(queries)
+        try:
+            scores = np.asarray(answer, float)
+        except (TypeError, ValueError):
+            raise self.failure(f"returned {type(answer).__name__}, not an array of numbers") from None
+        wanted = (len(queries), *columns)
+        if scores.ndim != len(wanted) or any(
+            n not in (None, m) for n, m in zip(wanted, scores.shape, strict=True)
+        ):
+            shape = str(wanted).replace("None", "any")
+            raise self.failure(f"returned scores of shape {scores.shape} where {shape} were asked for")
+        if not np.isfinite(scores).all():
+            raise self.failure(f"returned {np.count_nonzero(~np.isfinite(scores))} NaN or infinite scores")
+        return scores
+
+    def probabilities(self, method: Method[Any, Any], queries: Sized, *columns: int | None) -> Floats:
+        scores = self.scores(method, queries, *columns)
+        if (scores < -_ROUNDING).any() or (scores > 1 + _ROUNDING).any():
+            raise self.failure("returned probabilities outside 0 to 1")
+        if columns and not np.allclose(scores.sum(axis=1), 1, rtol=0, atol=_ROUNDING):
+            raise self.failure("returned rows of probabilities that do not sum to one")
+        return scores
+
+    def failure(self, cause: str) -> RunError:
+        return RunError(f"{self.name} {cause}.")
+
+    @contextmanager
+    def timed(self) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.seconds += time.perf_counter() - start

@@ -1,0 +1,67 @@
+"""What a task implements."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, Literal, get_type_hints
+
+from pydantic import Field
+
+from socialbench.core.arrays import Ints
+from socialbench.core.method import ProblemT, QueriesT
+from socialbench.core.settings import Settings
+from socialbench.data.corpus import Corpus
+from socialbench.evaluation.experiment import Experiment
+
+
+class Protocol(Settings):
+    """The options that every task has."""
+
+    evaluate: Literal["test", "valid"] = "test"
+    """Score on the test part, or on an inner split of the training part, leaving the test alone."""
+    split_seed: int = Field(default=0, ge=0, lt=2**32)
+    """Seed of the splits that are drawn at random. A method's seed never moves a split."""
+    repeats: Literal["drop", "keep"] = "drop"
+    """drop keeps copies, such as retweets or users crawled twice, on one side of the split, and scores no
+    test row whose copy is in training. For clicks, it also leaves out what history may repeat of the log.
+    keep does none of that, to match a published protocol."""
+
+
+@dataclass(frozen=True, eq=False)
+class Unlabelled(Generic[ProblemT, QueriesT]):
+    """The rows that `bench predict` answers, with a problem made of all the labelled ones."""
+
+    ids: dict[str, Any]
+    """The columns that name each query."""
+    position: Ints
+    """Each query's place in the user's table. Methods get the queries shuffled."""
+    inputs: frozenset[str]
+    problem: ProblemT
+    queries: QueriesT
+    context: Any = None
+    """Whatever else the family's `predict` needs, and the method must not see."""
+
+
+class Task(ABC):
+    """Splits a corpus into problems and their truth. Annotate `protocol` with a subclass of `Protocol`."""
+
+    protocol: Protocol
+    chance_ceiling: ClassVar[float]
+    """For the contract test: the most that guessing scores on `demo`, noise included."""
+    reads: ClassVar[tuple[str, ...] | None] = None
+    """For a task of another package: the other files that it reads, as for a `Method`."""
+
+    def __init__(self, protocol: Protocol) -> None:
+        self.protocol = protocol
+
+    @classmethod
+    def protocol_type(cls) -> type[Protocol]:
+        declared: type[Protocol] = get_type_hints(cls)["protocol"]
+        return declared
+
+    @abstractmethod
+    def prepare(self, corpus: Corpus) -> Experiment[Any]:
+        """Split for a run. Raises `DoesNotFitError` if the corpus lacks the task's labels."""
+
+    @abstractmethod
+    def unlabelled(self, corpus: Corpus) -> Unlabelled[Any, Any]:
+        """Split for a prediction."""

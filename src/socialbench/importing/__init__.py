@@ -1,1 +1,0 @@
-"""From the formats that users bring to a folder of tables."""

@@ -1,1 +1,0 @@
-"""Answering for the rows that have no label, after a fit on all that have one."""

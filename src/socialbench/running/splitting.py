@@ -1,0 +1,73 @@
+"""Writing a task's split as a folder, without its test labels."""
+
+import json
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from socialbench.cache.storage import new_folder
+from socialbench.core.settings import Options
+from socialbench.data.corpus import Corpus
+from socialbench.data.corpus.media import read_media
+from socialbench.data.corpus.schema import TABLES
+from socialbench.data.io.export import save_table
+from socialbench.data.loading import DatasetLike, load_dataset
+from socialbench.evaluation.family import FoldTables
+from socialbench.running.setup import Setup
+
+FORMAT = 1
+
+
+def split(
+    task: str,
+    dataset: DatasetLike,
+    output: str | PathLike[str],
+    *,
+    protocol: Options | None = None,
+    encoding: str | None = None,
+) -> dict[str, Any]:
+    """Write what a method would be given into the new folder `output`. Returns the content of split.json."""
+    setup = Setup(task, load_dataset(dataset, encoding), protocol)
+    with new_folder(Path(output)) as scratch:
+        experiment = setup.prepare()
+        count = len(experiment.trained_on)
+        folders = [f"fold-{number + 1}" for number in range(count)] if count > 1 else ["."]
+        facts: dict[str, Any] = {}
+        for folder, fold in zip(folders, setup.family.export(experiment, task), strict=True):
+            _write(fold, setup.corpus, scratch / folder)
+            facts |= fold.facts
+        manifest = {
+            "format": FORMAT,
+            "task": task,
+            "dataset": setup.corpus.name,
+            "simulated": setup.corpus.simulated,
+            "protocol": setup.protocol,
+            "counts": experiment.counts,
+            "folders": folders,
+        } | facts
+        (scratch / "split.json").write_text(json.dumps(manifest, indent=2, ensure_ascii=False), "utf-8")
+    return manifest
+
+
+def _write(fold: FoldTables, corpus: Corpus, folder: Path) -> None:
+    paths = {digest: path for path, digest in corpus.media_digests.items()}
+
+    def copied(key: str) -> str:
+        # The file's own name and ending may tell its label.
+        if key and not (file := folder / "media" / key).exists():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(read_media(corpus.media, paths[key]))
+        return key and f"media/{key}"
+
+    for name, frame in fold.tables.items():
+        if len(frame):
+            required = TABLES[name].required if name in TABLES else ("items",)
+            frame = frame[[column for column in frame if column in required or _has_any(frame[column])]]
+            media = {column: frame[column].map(copied) for column in ("image", "video") if column in frame}
+            save_table(frame.assign(**media), folder / f"{name}.jsonl")
+
+
+def _has_any(column: "pd.Series[Any]") -> bool:
+    return bool((column.notna() & (column != "")).any())

@@ -1,0 +1,140 @@
+"""Scoring tags, ranked over the whole training vocabulary."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from socialbench.core.arrays import Bools, Floats, Ints, Sparse, Texts, count_pairs, divide, is_among
+from socialbench.core.progress import track
+from socialbench.evaluation.experiment import HoldoutExperiment, Measurement, ScoredRows
+from socialbench.evaluation.method_runner import MethodRunner
+from socialbench.evaluation.metrics.ranking import DEPTH, SHOWN, coverage, ranking
+from socialbench.evaluation.ties import best_columns
+from socialbench.problems.hashtags import CompletionProblem, HashtagProblem, UserTagProblem, given_tags
+from socialbench.problems.posts import Posts
+
+from ..shared.no_input import no_input, text_and_user
+
+SCORES_AT_ONCE = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class RankedTags:
+    tags: Ints
+    scores: Floats
+    no_input: Bools
+
+    def table(self, names: tuple[str, ...], queries: Posts) -> dict[str, Any]:
+        """The columns of the predictions file. Given tags, which rank last, are cut off."""
+        columns = {"tags": np.array(names, object)[self.tags].tolist(), "scores": self.scores.tolist()}
+        sizes = [len(names) - len(given) for given in queries.given]
+        if min(sizes) >= self.tags.shape[1]:
+            return columns
+        return {
+            name: [row[:size] for row, size in zip(lists, sizes, strict=True)]
+            for name, lists in columns.items()
+        }
+
+
+def hashtag_inputs(problem: HashtagProblem, queries: Posts) -> dict[str, Bools]:
+    """A user or item tells something only if a training post has it too."""
+    return text_and_user(problem.train, queries) | {
+        "images": queries.image != "",
+        "videos": queries.video != "",
+        "items": is_among(queries.item, problem.train.item),
+        "follows": is_among(queries.user, problem.follows.nonzero()[0].astype(np.int64)),
+        "given tags": queries.given.astype(bool),
+    }
+
+
+def rank_tags(
+    runner: MethodRunner, problem: HashtagProblem, queries: Posts, tie_seeds: Ints | None = None
+) -> RankedTags:
+    method, seeds = runner.fit(problem), np.arange(len(queries)) if tie_seeds is None else tie_seeds
+    width, count = len(problem.tags), len(queries)
+    batch = max(1, SCORES_AT_ONCE // width)
+    tags, scores = [], []
+    for start in track(range(0, count, batch), "Ranking tags"):
+        posts = queries.take(np.arange(start, min(start + batch, count)))
+        all_scores = runner.scores(method, posts, width)
+        if posts.given.astype(bool).any():
+            all_scores = np.where(given_tags(posts, width).toarray() > 0, np.finfo(float).min, all_scores)
+        tags.append(best_columns(all_scores, DEPTH, seeds[start : start + batch]))
+        scores.append(np.take_along_axis(all_scores, tags[-1], axis=1))
+    empty = no_input(hashtag_inputs(problem, queries), runner.input_kinds(method))
+    return RankedTags(np.concatenate(tags), np.concatenate(scores), empty)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class HashtagExperiment(HoldoutExperiment[HashtagProblem, Posts, RankedTags]):
+    kept_metrics = ("f1@5",)
+    group_metrics = ("f1@5",)
+
+    truth: Sparse
+    """Queries by tags: the problem's tags, then those that it has never seen."""
+    profiles: dict[str, Texts]
+    """The columns behind the problem's `profiles`, for `bench split`."""
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """Adds the test posts whose user or item, if the corpus has any, is missing or not in training."""
+        train, test = self.problem.train, self.queries
+        sides = {"unseen_user": (train.user, test.user), "unseen_item": (train.item, test.item)}
+        if isinstance(self.problem, UserTagProblem):
+            del sides["unseen_item"]
+        return super().counts | {
+            name: int((~np.isin(asked, known[known >= 0])).sum())
+            for name, (known, asked) in sides.items()
+            if (known >= 0).any() or (asked >= 0).any()
+        }
+
+    def predict(self, runner: MethodRunner) -> RankedTags:
+        return rank_tags(runner, self.problem, self.queries, self.rows.tie_seeds)
+
+    def measure(self, predictions: RankedTags) -> Measurement:
+        names = self.problem.tags
+        problem, more = self.problem, self._likes(predictions.tags)
+        return Measurement(
+            ranking(
+                predictions.tags, self.truth, problem.train_tags, self.rows.unit, self._used_before(), more
+            ),
+            table=predictions.table(problem.tags, self.queries),
+            no_input=predictions.no_input,
+            aggregates={
+                "tags": len(names),
+                "unseen_tag_share": self.truth[:, len(names) :].nnz / self.truth.nnz,
+            },
+            whole_run={"coverage": coverage(predictions.tags, len(names))},
+        )
+
+    def inner(self, problem: HashtagProblem) -> Self | None:
+        for split in problem.inner_splits():
+            rows = ScoredRows.unnamed(len(split.queries))
+            return replace(self, rows=rows, problem=split.problem, queries=split.queries, truth=split.answers)
+        return None
+
+    def main_score(self, runner: MethodRunner) -> float | None:
+        # An inner problem has tags that no training post has, for which novelty is undefined.
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return super().main_score(runner)
+
+    def _likes(self, ranked: Ints) -> dict[str, Floats]:
+        """For completion: the mean, over a query's top tags, of the likes of a training post with the tag."""
+        if not isinstance(self.problem, CompletionProblem):
+            return {}
+        likes, by_tag = self.problem.train.likes, self.problem.train_tags.T
+        of_shown = divide(by_tag @ np.nan_to_num(likes), by_tag @ ~np.isnan(likes))[ranked[:, :SHOWN]]
+        free = len(self.problem.tags) - np.array([len(given) for given in self.queries.given])
+        of_shown[np.arange(of_shown.shape[1]) >= free[:, None]] = np.nan
+        return {f"likes@{SHOWN}": divide(np.nansum(of_shown, axis=1), (~np.isnan(of_shown)).sum(axis=1))}
+
+    def _used_before(self) -> Sparse:
+        """The true tags that the post's user has in a training post."""
+        width = self.truth.shape[1]
+        (post, tag), (query, wanted) = self.problem.train_tags.nonzero(), self.truth.nonzero()
+        user = self.queries.user[query]
+        is_used = np.isin(user * width + wanted, self.problem.train.user[post] * width + tag) & (user >= 0)
+        return count_pairs(
+            query[is_used].astype(np.int64), wanted[is_used].astype(np.int64), self.truth.shape
+        )

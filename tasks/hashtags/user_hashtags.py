@@ -1,0 +1,61 @@
+"""The task `user-hashtag`."""
+
+import numpy as np
+
+from socialbench.data.corpus import Corpus
+from socialbench.errors import DoesNotFitError
+from socialbench.evaluation.task import Task, Unlabelled
+from socialbench.problems.hashtags import HashtagProblem, UserTagProblem, user_queries
+from socialbench.problems.posts import Posts
+
+from ..shared.inputs import present
+from ..shared.repeats import left_out
+from ..shared.splitting import HoldoutProtocol
+from .evaluation import HashtagExperiment
+from .tagged_posts import TaggedPosts, TrainingPart
+
+_OF_USERS = frozenset({"users", "follows", "times"})
+
+
+class UserHashtag(Task):
+    """Rank all training tags for each user who has a held-out post, given nothing of those posts.
+
+    Posts are split as for hashtag: the later ones are held out, or random ones where there are no times. The
+    answer is every tag that a user's held-out posts have, whether or not they have used it before.
+    """
+
+    protocol: HoldoutProtocol
+    chance_ceiling = 0.08
+
+    def prepare(self, corpus: Corpus) -> HashtagExperiment:
+        source = TaggedPosts(corpus, UserTagProblem, self.protocol)
+        training, test = source.divided()
+        used: dict[int, set[str]] = {}
+        for user, tags in zip(
+            source.users(corpus.column("posts", "user_id")[test]), source.tags[test], strict=True
+        ):
+            used.setdefault(user, set()).update(tags)
+        users = np.array(sorted(used.keys() - {-1}), np.int64)
+        if not len(users):
+            raise DoesNotFitError(f"no held-out post of {corpus.name} has a user_id.")
+        source.counts |= left_out(no_user=np.count_nonzero(corpus.column("posts", "user_id")[test] == ""))
+        answers = np.fromiter((tuple(sorted(used[user])) for user in users), object, len(users))
+        ids = {"user_id": source.users.ids[users]}
+        return source.experiment(training, _inputs(training), ids, user_queries(users), answers)
+
+    def unlabelled(self, corpus: Corpus) -> Unlabelled[HashtagProblem, Posts]:
+        """Asks about every user, or only about those marked test if there are any."""
+        source = TaggedPosts(corpus, UserTagProblem, self.protocol)
+        if not corpus.has("posts", "user_id"):
+            raise DoesNotFitError(f"no post of {corpus.name} has a user_id.")
+        training = source.whole(source.tagged)
+        users = source.users
+        split = users.spread(corpus.column("users", "user_id"), corpus.column("users", "split"))
+        asked = np.flatnonzero(split == "test") if "test" in split else np.arange(len(users))
+        ids, position = {"user_id": users.ids[asked]}, users.first_places[asked]
+        return Unlabelled(ids, position, _inputs(training), training.problem, user_queries(asked))
+
+
+def _inputs(training: TrainingPart) -> frozenset[str]:
+    """A method that goes by a post's content would have none to read."""
+    return present(training.inputs) & _OF_USERS

@@ -1,0 +1,33 @@
+"""The cleaning of the BERT and LDA paper, as options of `interests`."""
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from socialbench.core.arrays import Ints, Texts
+from socialbench.errors import DoesNotFitError
+from socialbench.evaluation.task import Protocol
+from socialbench.text.tokens import content_words
+
+_KEPT_FIRST = {"valid": 1, "test": 2}
+
+
+class PostCleaning(Protocol):
+    min_words: int = Field(default=0, ge=0)
+    """Leave out posts with fewer words. Stop words, numbers, emoji, mentions and links don't count."""
+    drop_repeats: bool = False
+    """Keep only one of the posts that have the same counted words in the same order."""
+
+    def cleaned(self, rows: Ints, text: Texts, split: Texts) -> Ints:
+        """The `rows` that stay, in their order."""
+        if not (self.min_words or self.drop_repeats):
+            return rows
+        words = pd.Series([tuple(content_words(post)) for post in text[rows]], dtype=object)
+        kept = (words.map(len) >= self.min_words).to_numpy(copy=True)
+        if self.drop_repeats:
+            # A training copy is the one that stays, so no test post repeats it.
+            order = np.argsort([_KEPT_FIRST.get(part, 0) for part in split[rows]], kind="stable")
+            kept[order] &= ~words.iloc[order].duplicated().to_numpy()
+        if not kept.any():
+            raise DoesNotFitError(f"min_words={self.min_words} leaves no post.")
+        return rows[kept]

@@ -1,0 +1,1 @@
+"""What the tasks of two or more families use."""

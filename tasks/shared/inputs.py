@@ -1,0 +1,83 @@
+"""The label-free inputs of a corpus, in the form that methods get."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from socialbench.core.arrays import Texts
+from socialbench.data.corpus import Corpus
+from socialbench.data.corpus.media import read_media
+from socialbench.problems.edges import Edges
+from socialbench.problems.posts import Posts, ReadMedia, none_given
+
+from .numbering import Numbering, flatten, number_items
+
+
+def all_posts(corpus: Corpus, users: Numbering) -> Posts:
+    """Every post, in the table's order, which the task must not pass on. Copies are not marked yet."""
+
+    def keys(column: str) -> Texts:
+        return np.array(
+            [corpus.media_digests.get(path, "") for path in corpus.column("posts", column)], object
+        )
+
+    return Posts(
+        user=users(corpus.column("posts", "user_id")),
+        item=number_items(corpus)(corpus.column("posts", "item_id")),
+        time=corpus.column("posts", "time"),
+        text=corpus.column("posts", "text"),
+        image=keys("image"),
+        video=keys("video"),
+        likes=corpus.column("posts", "likes"),
+        latitude=corpus.column("posts", "latitude"),
+        longitude=corpus.column("posts", "longitude"),
+        given=none_given(corpus.rows("posts")),
+        copies=np.full(corpus.rows("posts"), -1),
+    )
+
+
+def media_reader(corpus: Corpus) -> ReadMedia:
+    paths = {digest: path for path, digest in corpus.media_digests.items()}
+    source = corpus.media
+    return lambda key: read_media(source, paths[key])
+
+
+def follow_edges(corpus: Corpus, users: Numbering, post_ids: Texts | None = None) -> Edges:
+    """The follow graph, with a weight of one where none is given. `post_ids` ties edges to their posts."""
+    source, target = (users(corpus.column("follows", name)) for name in ("user_id", "follows_id"))
+    weight = np.nan_to_num(corpus.column("follows", "weight"), nan=1.0)
+    if post_ids is None or not corpus.has("follows", "post_ids"):
+        return Edges(source, target, weight, np.full(len(source), -1))
+    cells = corpus.column("follows", "post_ids")
+    sizes, named = np.fromiter(map(len, cells), np.int64), flatten(cells)
+    drawn, plain = np.repeat(np.arange(len(cells)), sizes), np.flatnonzero(sizes == 0)
+    known = pd.Series(np.arange(len(post_ids)), post_ids)
+    post = known[~known.index.duplicated()].reindex(named, fill_value=-1).to_numpy()
+    for unknown in np.flatnonzero(post < 0):
+        raise corpus.row_error("follows", int(drawn[unknown]), f"the post {named[unknown]!r} is not in posts")
+    edge = np.append(drawn, plain)
+    # Its weight may count held-out posts.
+    weight[drawn] = np.sign(weight[drawn])
+    return Edges(source[edge], target[edge], weight[edge], np.append(post, np.full(len(plain), -1)))
+
+
+def post_inputs(posts: Posts) -> dict[str, object]:
+    """Whether any of the posts has each input."""
+    text, images, videos = ((column != "").any() for column in (posts.text, posts.image, posts.video))
+    times, places, likes = ((~np.isnan(column)).any() for column in (posts.time, posts.latitude, posts.likes))
+    return {
+        "users": (posts.user >= 0).any(),
+        "items": (posts.item >= 0).any(),
+        "text": text,
+        "images": images,
+        "text or images": text or images,
+        "videos or images": videos or images,
+        "times": times,
+        "times or places": times or places,
+        "likes": likes,
+    }
+
+
+def present(inputs: Mapping[str, object]) -> frozenset[str]:
+    return frozenset(name for name, is_there in inputs.items() if is_there)

@@ -1,0 +1,125 @@
+"""The task `topic-rec`."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from socialbench.core.arrays import Bools, Ints
+from socialbench.data.corpus import Corpus
+from socialbench.errors import DoesNotFitError
+from socialbench.evaluation.experiment import Names
+from socialbench.evaluation.task import Task, Unlabelled
+from socialbench.problems.topics import Candidates, Knowledge, TopicProblem
+
+from ..shared.inputs import present
+from ..shared.numbering import Numbering, flatten, number_users
+from ..shared.repeats import enforced, left_out, screen_copies
+from ..shared.scored_rows import scored_rows
+from ..shared.splitting import HoldoutProtocol, divide_rows, nothing_to_predict
+from .evaluation import TopicExperiment
+from .filters import ClickFilters
+from .history import earlier_clicks, may_repeat, refuse_answers_in_history
+from .logs import impression_copies, read_knowledge, read_log
+
+
+class TopicProtocol(ClickFilters, HoldoutProtocol):
+    pass
+
+
+class TopicRecommendation(Task):
+    """Give each item of a held-out impression its probability of a click.
+
+    A query's history is its user's earlier clicks. Fitting sees no query, and the run fails if a score
+    depends on the other queries. The threshold behind f1 is chosen on an inner split.
+    """
+
+    protocol: TopicProtocol
+    chance_ceiling = 0.55
+
+    def prepare(self, corpus: Corpus) -> TopicExperiment:
+        rows, whole, users, names = self._whole(corpus, corpus.filled("impressions", "clicked"))
+        log, knowledge = whole.impressions, whole.knowledge
+        train, test, _ = divide_rows(
+            corpus, "impressions", rows, self.protocol, lambda part: log.take(part).select(whole.holdout)
+        )
+        ((train, test),), counts = screen_copies([(train, test)], impression_copies(log), self.protocol)
+        split, unfiltered = whole.hold_out(train, test), len(train) + len(test)
+        refuse_answers_in_history(whole.earlier, log.take(test), len(names.items))
+        train, problem = self._filtered(train, split.problem)
+        queries = split.queries
+        if self.protocol.drops_rows:
+            asked = self.protocol.passing(knowledge, queries)
+            test, queries = test[asked], queries.take(asked)
+        activity = log.user[train][np.unique(log.impression[train], return_index=True)[1]]
+        return TopicExperiment(
+            rows=scored_rows(
+                corpus, users, _ids(corpus, rows[test]), log.user[test], log.copies[test], activity
+            ),
+            row_counts=counts
+            | left_out(
+                unlabelled=corpus.rows("impressions") - len(rows),
+                filtered=unfiltered - len(train) - len(test),
+                history=corpus.rows("history") - len(whole.earlier.user),
+            ),
+            names=replace(names, trained=corpus.column("impressions", "impression_id")[rows[train]]),
+            trained_on=[rows[train]],
+            inputs=_inputs(knowledge),
+            problem=problem,
+            queries=queries,
+            truth=log.clicked[test],
+        )
+
+    def unlabelled(self, corpus: Corpus) -> Unlabelled[TopicProblem, Candidates]:
+        rows, whole, _, names = self._whole(corpus, np.ones(corpus.rows("impressions"), bool))
+        is_open = ~corpus.filled("impressions", "clicked")[rows]
+        if not is_open.any():
+            raise nothing_to_predict(corpus, "impression", "its clicks")
+        train, asked = np.flatnonzero(~is_open), np.flatnonzero(is_open)
+        split, time = whole.hold_out(train, asked), corpus.column("impressions", "time")[rows[asked]]
+        ids = _ids(corpus, rows[asked]) | ({} if np.isnan(time).all() else {"time": time})
+        problem = self._filtered(train, split.problem)[1]
+        return Unlabelled(ids, rows[asked], _inputs(whole.knowledge), problem, split.queries, names)
+
+    def _whole(self, corpus: Corpus, taken: Bools) -> tuple[Ints, TopicProblem, Numbering, Names]:
+        """The `taken` rows of `impressions` in their order, and all of them as one problem."""
+        if not corpus.has("impressions", "clicked"):
+            raise DoesNotFitError(f"{corpus.name} has no impressions table with clicks.")
+        users = number_users(corpus)
+        items = Numbering(*(corpus.column(table, "item_id") for table in ("items", "impressions", "history")))
+        rows, log = read_log(corpus, np.flatnonzero(taken), users, items)
+        holdout = self.protocol.rule_for(corpus, "impressions", rows, log.time)
+        topics = Numbering(
+            corpus.column("topics", "topic_id"),
+            flatten(corpus.column("items", "topics")),
+            corpus.column("user_topics", "topic_id"),
+        )
+        knowledge = self.protocol.shortened(read_knowledge(corpus, users, items, topics))
+        log = replace(log, copies=enforced(impression_copies(log), self.protocol))
+        earlier = earlier_clicks(corpus, users, items)
+        if self.protocol.repeats == "drop":
+            answered = log.take(np.flatnonzero(corpus.filled("impressions", "clicked")[rows]))
+            earlier = earlier.take(~may_repeat(earlier, answered, len(items)))
+        whole = TopicProblem(knowledge, log, earlier, holdout, self.protocol.history)
+        return rows, whole, users, Names(users.ids, items.ids, topics.ids)
+
+    def _filtered(self, train: Ints, problem: TopicProblem) -> tuple[Ints, TopicProblem]:
+        """Filters after the split, or a held-out click could decide whether a training row is kept."""
+        if self.protocol.drops_rows:
+            kept = self.protocol.passing(problem.knowledge, problem.train)
+            train, problem = train[kept], problem.keeping(kept)
+        if len(np.unique(problem.clicked)) < 2:
+            raise DoesNotFitError(
+                "clicked has only one class in the training part. List the unclicked items too."
+            )
+        return train, problem
+
+
+def _ids(corpus: Corpus, rows: Ints) -> dict[str, Any]:
+    return {
+        name: corpus.column("impressions", name)[rows] for name in ("impression_id", "user_id", "item_id")
+    }
+
+
+def _inputs(knowledge: Knowledge) -> frozenset[str]:
+    return present({"titles": (knowledge.titles != "").any(), "topics": knowledge.item_topics.nnz})

@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from socialbench.evaluation.ties import best_columns
+
+
+@pytest.mark.parametrize("levels", [1, 3, 500, 10**9])
+def test_wide_rows_rank_as_a_full_sort_does_whatever_their_ties(levels):
+    scores = np.random.RandomState(0).randint(levels, size=(6, 9000)).astype(float)
+    scores[0] = 0
+    order = best_columns(np.zeros_like(scores), 9000)
+    ranks = np.argsort(-np.take_along_axis(scores, order, axis=1), axis=1, kind="stable")[:, :10]
+    assert np.array_equal(best_columns(scores, 10), np.take_along_axis(order, ranks, axis=1))
+
+
+def test_batches_move_no_tie():
+    scores = np.random.RandomState(0).randint(4, size=(8, 30)).astype(float)
+    assert np.array_equal(best_columns(scores[5:], 10, np.arange(5, 8)), best_columns(scores, 10)[5:])
+
+
+@pytest.mark.parametrize("tied", [[0, 1], [0, 1, 2, 3], [3, 40, 41, 77, 99], list(range(100))])
+def test_each_tied_column_comes_first_as_often(tied):
+    scores = np.zeros((20_000, 100))
+    scores[:, tied] = 1
+    wins = np.bincount(best_columns(scores, 1)[:, 0], minlength=100)[tied]
+    assert stats.chisquare(wins).pvalue > 0.001

@@ -1,0 +1,69 @@
+"""Fusion finds a signal that is planted in one input alone, and none where there is none."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from scipy.sparse import csr_array
+from sklearn.metrics import roc_auc_score
+
+from socialbench import Corpus
+from socialbench.methods.attributes.fusion import base_learners
+from support.corpora import DAY, chatter, nonsense
+from support.fusion import run
+from support.harness import prepare
+
+pytestmark = pytest.mark.slow
+
+
+def people(signal, tmp_path=None):
+    """Every input is there, and all but one are noise."""
+    random, users, each = np.random.RandomState(0), 120, 4
+    ids = np.arange(users)
+
+    def side(name, repeats=each):
+        return np.repeat(ids % 2 if name == signal else random.randint(2, size=users), repeats)
+
+    size = users * each
+    posts = pd.DataFrame(
+        {
+            "user_id": np.repeat(ids, each),
+            "text": np.char.add(chatter(random, size), np.where(side("words"), " tea", " coffee")),
+            "item_id": 2 * random.randint(8, size=size) + side("items"),
+            "time": 1.6e9 + DAY * random.randint(99, size=size) + 3600 * 12 * side("hours"),
+        }
+    )
+    posts["text"] = posts.text.where(side("style") > 0, posts.text.str.upper())
+    if signal == "images":
+        for number, colour in enumerate(("red", "blue")):
+            Image.new("RGB", (32, 32), colour).save(tmp_path / f"{number}.png")
+        posts["image"] = [f"{bit}.png" for bit in side("images")]
+    names = np.char.add(nonsense(random, users), np.where(side("name", 1), "ina", "ov"))
+    hubs = 1000 + 2 * random.randint(10, size=size) + side("follows")
+    return Corpus(
+        media=tmp_path,
+        users=pd.DataFrame({"user_id": ids, "gender": ids % 2, "name": names}),
+        posts=posts,
+        follows=pd.DataFrame({"user_id": posts.user_id, "follows_id": hubs}).drop_duplicates(),
+    )
+
+
+@pytest.mark.parametrize("signal", ["words", "style", "name", "items", "hours", "follows", "images"])
+def test_any_one_input_is_enough_to_tell_users_apart(signal, tmp_path):
+    assert run("gender", people(signal, tmp_path), {"folds": 2}).score > 0.9
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        lambda folds, features: base_learners.svm(folds, csr_array(features), 0),
+        lambda folds, features: base_learners.nbsvm(folds, csr_array(features), 0),
+        lambda folds, features: base_learners.ridge(folds, features.__getitem__),
+        lambda folds, _: base_learners.label_spreading(folds, 0.6),
+    ],
+)
+def test_a_base_learner_knows_no_more_of_a_training_user_than_of_any_other(learner):
+    problem, _ = prepare("gender", people("nothing")).folds[0]
+    noise = (np.random.RandomState(1).random((len(problem.network), 2000)) < 0.02).astype(np.float32)
+    evidence = learner(base_learners.Folds(problem, 5), noise)(problem.train)
+    assert roc_auc_score(problem.labels, evidence[:, 1] - evidence[:, 0]) < 0.65

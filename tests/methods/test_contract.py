@@ -1,0 +1,55 @@
+"""What every catalogue method must do. A new catalogue line is tested here without further work."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from socialbench import registry
+from socialbench.problems.posts import none_given
+from socialbench.testing import MethodContract
+from support.harness import contract_fit, task_for
+from support.models import demo_settings
+
+CHANCE_BASELINES = {("attributes", "majority"), ("hashtags", "popular")}
+# All of demo's inputs together tell gender about as well as the ceiling for a leak, so it would say nothing.
+OTHER_TASKS = {("attributes", "fusion"): "region"}
+# Early stopping is the same code throughout a family, so one neural method of each pays for it. The
+# last three need their whole training to beat chance.
+STOPPING_EARLY = {"clip-mlp", "self-attention", "fm", "prnn", "momnet", "hub-attention"}
+# Trained on half of the users, these come too close to chance.
+ALL_FOLDS = {"tifnn", "textcnn"}
+EPOCHS = {"attributes": 5, "hashtags": 2, "topics": 2}
+
+
+def settings_of(entry):
+    if (entry.family, entry.name) == ("hashtags", "fusion"):
+        return demo_settings(entry) | {"trees": 30}
+    if entry.name in STOPPING_EARLY or entry.family not in EPOCHS:
+        return demo_settings(entry)
+    return demo_settings(entry, epochs=EPOCHS[entry.family], patience=None)
+
+
+class HashtagContract(MethodContract):
+    def test_a_post_with_nothing_known_gets_the_popular_tags(self):
+        method, problem, queries = contract_fit(self)
+        unknown = dict.fromkeys(("user", "item"), np.array([-1]))
+        unknown |= dict.fromkeys(("text", "image", "video"), np.array([""], object))
+        query = replace(queries.take(np.arange(1)), time=np.full(1, np.nan), given=none_given(1), **unknown)
+        uses = problem.train_tags.sum(axis=0)[np.argsort(-method.score(query)[0])]
+        assert (np.diff(uses) <= 0).all()
+
+
+for entry in registry.methods():
+    name = f"Test_{entry.family}_{entry.name.replace('-', '_')}"
+    # An attribute method is fitted for each fold.
+    is_slow = entry.extra or (entry.family == "attributes" and entry.name != "onehot")
+    facts = {
+        "task": OTHER_TASKS.get((entry.family, entry.name), task_for(entry)),
+        "method": entry.name,
+        "settings": settings_of(entry),
+        "protocol": {"folds": 2} if entry.family == "attributes" and entry.name not in ALL_FOLDS else {},
+        "is_chance": (entry.family, entry.name) in CHANCE_BASELINES,
+        "pytestmark": [pytest.mark.slow] if is_slow else [],
+    }
+    globals()[name] = type(name, (HashtagContract if entry.family == "hashtags" else MethodContract,), facts)

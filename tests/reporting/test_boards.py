@@ -1,0 +1,141 @@
+import csv
+import io
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import socialbench
+from socialbench import Corpus, registry
+from support.corpora import small_tables
+from support.files import ROOT, edit
+
+
+@pytest.fixture
+def template():
+    return socialbench.run("hashtag", "popular", results="template")
+
+
+def made_up(template, method, score, noise, **fields):
+    """A record whose replicates share their resamples' luck with the others, and add `noise` of their own."""
+    shared = np.random.RandomState(0).normal(0, 0.05, 1000)
+    private = np.random.RandomState(sum(method.encode())).normal(0, noise, 1000)
+    replicates = {"f1@5": (score + shared + private).tolist()}
+    return template.model_copy(
+        update={"method": method, "metrics": {"f1@5": score}, "replicates": replicates, **fields}
+    )
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def test_ties_come_from_paired_tests_and_not_from_overlapping_intervals(template):
+    records = [
+        made_up(template, *spec) for spec in [("c", 0.48, 0.001), ("a", 0.5, 0.001), ("b", 0.49, 0.02)]
+    ]
+    (board,) = socialbench.rank(records)
+    assert [(row.first.method, row.rank, row.tied_with_best) for row in board.rows] == [
+        ("a", 1, True), ("b", 2, True), ("c", 3, False),
+    ]  # fmt: skip
+    assert board.rows[2].interval[1] > board.rows[0].score
+
+
+def test_the_correction_counts_every_pair_on_the_board(template):
+    pair = [made_up(template, "a", 0.5, 0), made_up(template, "b", 0.478, 0.01)]
+    crowd = [made_up(template, f"z{number}", 0.1, 0.01) for number in range(4)]
+    assert not socialbench.rank(pair)[0].rows[1].tied_with_best
+    assert socialbench.rank(pair + crowd)[0].rows[1].tied_with_best
+
+
+def test_seeds_are_averaged_unless_they_ran_older_code(template):
+    older = {"digests": template.digests.model_copy(update={"method": "older"}), "created": "2000"}
+    records = [made_up(template, "a", 0.4, 0, seed=0), made_up(template, "a", 0.5, 0, seed=1)]
+    (row,) = socialbench.rank([*records, made_up(template, "a", 0.9, 0, seed=2, **older)])[0].rows
+    assert (row.score, len(row.records)) == (pytest.approx(0.45), 2)
+
+
+def test_other_data_or_another_protocol_is_another_board(bench):
+    tables = small_tables()
+    socialbench.run("gender", "majority", Corpus(**tables))
+    socialbench.run("gender", "onehot", Corpus(**tables))
+    socialbench.run("gender", "onehot", Corpus(**tables), settings={"words": 1})
+    socialbench.run("gender", "onehot", Corpus(**tables), protocol={"evaluate": "valid"})
+    tables["users"].loc[0, "gender"] = "male"
+    socialbench.run("gender", "onehot", Corpus(**tables))
+    assert sorted(len(board.rows) for board in socialbench.leaderboard()) == [1, 1, 3]
+    titles = [line for line in bench("leaderboard").out.splitlines() if line.startswith("gender")]
+    assert len(set(titles)) == 3
+
+
+def test_the_csv_has_the_fixed_columns_and_every_metric(bench):
+    record = socialbench.run("hashtag", "popular")
+    assert bench("leaderboard", "--output", "board.csv").code == 0
+    assert Path("board.csv").read_text() == bench("leaderboard", "--format", "csv").out
+    (row,) = rows_of(Path("board.csv").read_text())
+    fixed = {"task", "dataset", "method", "settings", "metric", "rank", "tied_with_best", "seeds", "seconds"}
+    assert set(row) > fixed | set(record.metrics)
+    assert row["simulated"] == "true"
+    expected = record.score, *record.intervals["f1@5"]
+    assert [float(row[name]) for name in ("score", "low", "high")] == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["=1+1", "[bold]x[/]", "\x1b[2J", "../a,b"])
+def test_a_users_name_stays_text(bench, name):
+    record = socialbench.run("gender", "majority", Corpus(name=name, **small_tables()))
+    assert Path(record.predictions).parent == Path("results/local").resolve()
+    assert name.replace("\x1b", "\\x1b") in bench("leaderboard").out
+    (row,) = rows_of(bench("leaderboard", "--format", "csv").out)
+    assert row["dataset"] == ("'=1+1" if name == "=1+1" else name)
+
+
+def test_a_damaged_record_is_named_and_other_files_are_left_alone(bench):
+    path = Path(socialbench.run("hashtag", "popular").predictions).with_suffix(".json")
+    path.with_name("notes.json").write_text("[]")
+    assert bench("leaderboard").code == 0
+    edit(path, '"metrics"', '"metrix"')
+    refused = bench("leaderboard")
+    assert refused.code == 2
+    assert path.name in refused.err
+
+
+def test_a_new_run_joins_the_board_of_the_reference_records():
+    socialbench.run("hashtag", "popular-mix", settings={"user_weight": 0.2})
+    socialbench.run("hashtag", "popular")
+    boards = socialbench.leaderboard(with_reference=True)
+    (board,) = [b for b in boards if (b.first.task, b.first.dataset) == ("hashtag", "demo")]
+    methods = [row.first.method for row in board.rows]
+    assert (methods.count("popular-mix"), methods.count("popular"), methods.count("user-popular")) == (
+        2,
+        1,
+        1,
+    )
+
+
+def test_the_committed_leaderboard_is_that_of_the_reference_records():
+    boards = socialbench.leaderboard(registry.reference_folder())
+    committed = rows_of((ROOT / "results/leaderboard.csv").read_text(encoding="utf-8"))
+    assert committed == rows_of(socialbench.leaderboard_csv(boards))
+    names = [
+        (board.first.rules, board.first.task, board.first.dataset, str(board.first.changed.protocol))
+        for board in boards
+    ]
+    assert len(names) == len(set(names)), "records of outdated data are still there"
+
+
+def test_runs_under_other_rules_rank_apart(template):
+    assert len(socialbench.rank([template, template.model_copy(update={"rules": 0, "seed": 1})])) == 2
+
+
+def test_two_versions_of_a_users_class_are_not_averaged():
+    class Mine(socialbench.HashtagMethod):
+        def fit(self, problem):
+            self.uses = problem.train_tags.sum(axis=0)
+
+        def score(self, queries):
+            return np.tile(self.uses, (len(queries), 1))
+
+    socialbench.run("hashtag", Mine, seed=0)
+    Mine.score = lambda self, queries: np.tile(-self.uses, (len(queries), 1))
+    latest = socialbench.run("hashtag", Mine, seed=1)
+    assert socialbench.leaderboard()[0].rows[0].score == latest.score

@@ -1,0 +1,54 @@
+"""Leaderboards as tables for a paper."""
+
+import csv
+from html.parser import HTMLParser
+
+from markdown_it import MarkdownIt
+
+import socialbench
+from support.boards import AWKWARD_NAMES, awkward_board
+
+
+class Cells(HTMLParser):
+    def __init__(self, page):
+        super().__init__()
+        self.texts, self.tags = [], []
+        self.feed(page)
+
+    def handle_starttag(self, tag, _):
+        self.tags.append(tag)
+
+    def handle_data(self, text):
+        self.texts.append(text)
+
+
+def test_names_stay_text_in_markdown():
+    page = Cells(
+        MarkdownIt("gfm-like", {"linkify": False}).render(socialbench.leaderboard_markdown(awkward_board()))
+    )
+    assert set(page.texts) >= set(AWKWARD_NAMES)
+    assert set(page.tags) == {"h2", "table", "thead", "tbody", "tr", "th", "td", "strong", "p"}
+
+
+def test_names_stay_text_in_html():
+    page = Cells(socialbench.leaderboard_html(awkward_board()))
+    assert set(page.texts) >= set(AWKWARD_NAMES)
+    assert (page.tags.count("script"), page.tags.count("img")) == (1, 0)
+
+
+def test_names_stay_text_in_csv_and_latex():
+    boards = awkward_board()
+    names = {row["method"] for row in csv.DictReader(socialbench.leaderboard_csv(boards).splitlines())}
+    assert names == {"'=1+1", *AWKWARD_NAMES[1:]}
+    assert r"a\_b\&c" in socialbench.leaderboard_latex(boards)
+
+
+def test_the_format_follows_the_ending_and_a_board_can_be_chosen(bench, tmp_path):
+    chosen = "--with-reference", "--task", "gender", "--dataset", "pan17-es", "--metric", "accuracy"
+    for name, start in (("a.md", "## gender on pan17-es"), ("a.tex", "% Needs"), ("a.html", "<!DOCTYPE")):
+        assert bench("leaderboard", *chosen, "--output", name).code == 0
+        text = (tmp_path / name).read_text(encoding="utf-8")
+        assert text.startswith(start)
+        assert "accuracy" in text
+        assert "blog-adults" not in text
+    assert "Did you mean 'accuracy'" in bench("leaderboard", *chosen, "--metric", "acuracy").err

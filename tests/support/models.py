@@ -1,0 +1,30 @@
+"""Settings that keep methods small."""
+
+from socialbench import registry
+
+MINILM, RESNET = "sentence-transformers/all-MiniLM-L6-v2", "timm/resnet18.a1_in1k"
+SMALL_MODELS = {
+    "text_encoder": MINILM,
+    "image_encoder": RESNET,
+    "text_sentiment": MINILM,
+    "frame_sentiment": None,
+}
+BRIEF_TAGGING = {"epochs": 2, "hidden": 32, "dimensions": 32, "grid": 2, "memory": 2, "rate": 0.01}
+
+
+def known_to(entry, settings):
+    known = registry.load_method(entry).settings_type().model_fields
+    return {name: value for name, value in settings.items() if name in known}
+
+
+def small_models(entry):
+    """Settings that keep a method to the small models, which every machine that runs the tests can get."""
+    # demo has 4,000 tagged posts, on which a full training of each tagger would take minutes.
+    is_tagger = entry.family == "hashtags" and known_to(entry, {"hidden": None})
+    return known_to(entry, SMALL_MODELS | (BRIEF_TAGGING if is_tagger else {}))
+
+
+def demo_settings(entry, **training):
+    """In float32, to share the encodings of the suite `quick-neural`. `training` is for torch models."""
+    settings = small_models(entry) | known_to(entry, {"precision": "float32"})
+    return settings | (training if known_to(entry, {"patience": None}) else {})

@@ -1,0 +1,34 @@
+"""Small, made-up files in the formats that `bench data import` reads."""
+
+
+def author(*texts):
+    documents = "".join(f"<document><![CDATA[{text}]]></document>" for text in texts)
+    return f'<author lang="es"><documents>{documents}</documents></author>'
+
+
+SOURCES = {
+    "pan": {
+        "training/truth.txt": "007:::female:::peru\nb:::MALE:::spain\n",
+        "training/007.xml": author("os espero &lt;3 ?a&copy=2", "¿qué?"),
+        "training/b.xml": author("hola @x"),
+        "test/truth.txt": "c;female;peru\n",
+        "test/c.xml": author("adiós"),
+        "test/d.xml": author("nadie"),
+    },
+    "smp2016": {
+        "train/train_labels.txt": "1||m||1990||四川 None\n2||f||None||海外 美国\n",
+        "train/train_info.txt": "1||小明||http://a/b||c\n2||None||None\n",
+        "train/train_links.txt": "1 2 9 1\n1 2\n",
+        "train/train_status.txt": '1,0,2,iPhone,2015-11-10 09:13:35,"好, 很好,,\n2,1,0,web,5分钟前,早\n',
+        "valid/valid_nolabel.txt": "3\n",
+    },
+    "tagrec": {
+        "s.txt": '"0";"5";"828441691";"A,b";""\n"1";"6";"828441699";"c";""\n',
+        "s_train.txt": '"0";"5";"828441691";"A,b";""\n',
+        "s_test.txt": '"1";"6";"828441699";"c";""\n',
+    },
+    "mind": {
+        "news.tsv": "N1\tsports\tgolf\tA title\t\t\t[]\t[]\nN2\tnews\tus\tOther\t\t\t[]\t[]\n",
+        "behaviors.tsv": "1\tU1\t11/9/2019 6:42:51 PM\tN1\tN1-0 N2-1\n",
+    },
+}
