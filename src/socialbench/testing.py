@@ -55,7 +55,7 @@ class MethodContract:
         fit, demo = self._shared_fit(), load("demo")
         if added := fit.setup.family.blank_rows(demo):
             tables = demo.tables | {name: pd.concat([demo.tables[name], added[name]]) for name in added}
-            corpus = Corpus(name="demo", media=demo.media, origins=None, **tables)
+            corpus = Corpus(name="demo", media=demo.media, **tables)
             fit = _Fit(fit.plan, Setup(self.task, load_dataset(corpus), self.protocol))
         assert len(fit.scores(fit.setup.family.blank_queries(fit.problem, fit.queries))) > 0
 

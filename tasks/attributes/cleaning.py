@@ -8,7 +8,7 @@ from pydantic import Field
 
 from socialbench.core.arrays import Bools, Texts
 from socialbench.data.corpus import Corpus
-from socialbench.data.corpus.regions import chinese_region
+from socialbench.data.corpus.cells.regions import chinese_region
 from socialbench.errors import DoesNotFitError
 from socialbench.evaluation.task import Protocol
 from socialbench.text.tokens import normalise

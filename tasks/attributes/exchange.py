@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from socialbench.core.arrays import Floats
-from socialbench.data.corpus.cells import read_label
+from socialbench.data.corpus.cells.classes import read_label
+from socialbench.data.corpus.cells.values import value_of
 from socialbench.data.corpus.schema import name_key
 from socialbench.errors import InputError, unknown_name
 from socialbench.evaluation.family import FoldTables
@@ -37,7 +38,7 @@ def read_submission(
     known = {name for problem, _ in experiment.folds for name in problem.classes}
     # R writes score:under 30 as score.under.30.
     respelt = {name_key(name): name for name in number}
-    named = {read_label(name): column for name, column in submission.prefixed("score").items()}
+    named = {value_of(read_label(name)): column for name, column in submission.prefixed("score").items()}
     columns = {
         name if name in number else respelt.get(name_key(name), name): column
         for name, column in named.items()
@@ -53,7 +54,10 @@ def read_submission(
         scores[:, [number[name] for name in columns]] = submission.probabilities(list(columns.values()))
     chosen = best_columns(scores, 1, experiment.rows.tie_seeds)[:, 0]
     if "predicted" in submission:
-        labels = [submission.unescaped(read_label(text), number) for text in submission.column("predicted")]
+        labels = [
+            submission.unescaped(value_of(read_label(text)), number)
+            for text in submission.column("predicted")
+        ]
         chosen = np.array([number.get(label, -1) for label in labels])
         submission.refuse(chosen < 0, f"predicted is not one of {', '.join(sorted(known))}")
     asked = np.concatenate([queries for _, queries in experiment.folds])

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, hstack
 
 from socialbench.core.arrays import Bools, Ints, Ragged, Sparse, Texts, count_pairs, shuffle_rows
 from socialbench.data.corpus import Corpus
-from socialbench.data.corpus.labels import ATTRIBUTES, attribute_labels, post_tags
+from socialbench.data.corpus.labels import ATTRIBUTES, attribute_labels
 from socialbench.errors import DoesNotFitError, InputError
 from socialbench.evaluation.experiment import Names
 from socialbench.problems.edges import Edges
@@ -53,7 +53,7 @@ class TaggedPosts:
     """Every `rows` here is of the posts table, in shuffled order."""
 
     def __init__(self, corpus: Corpus, kind: type[HashtagProblem], protocol: HoldoutProtocol) -> None:
-        self.corpus, self.tags, self._kind, self._protocol = corpus, post_tags(corpus), kind, protocol
+        self.corpus, self.tags, self._kind, self._protocol = corpus, corpus.post_tags(), kind, protocol
         order, self.ids = post_order(corpus)
         has_tags = self.tags[order].astype(bool)
         self.tagged, self.untagged = order[has_tags], order[~has_tags]

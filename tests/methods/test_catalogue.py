@@ -6,7 +6,6 @@ import pytest
 
 import socialbench
 from socialbench import Corpus, registry
-from socialbench.data.corpus.labels import post_tags
 from support.corpora import with_tables
 from support.harness import method_cases, task_for
 from support.models import demo_settings, small_models
@@ -16,7 +15,7 @@ from support.models import demo_settings, small_models
 def open_demo(demo):
     """A small part of demo, of which every fifth row has lost its label."""
     users, posts, shown = (demo.tables[name] for name in ("users", "posts", "impressions"))
-    posts = posts.assign(tags=post_tags(demo))
+    posts = posts.assign(tags=demo.post_tags())
     users, posts = users.head(80), posts[posts["user_id"].isin(users["user_id"].head(80))]
     shown = shown.head(1500)
     for frame, column, blank in ((users, "gender", ""), (posts, "category", ""), (shown, "clicked", np.nan)):

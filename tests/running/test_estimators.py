@@ -67,7 +67,7 @@ def test_without_text_an_estimator_gets_the_graph_or_the_user(demo):
     assert socialbench.run("region", LogisticRegression(C=100), graph).score > 0.33
     with pytest.raises(InputError, match="reads text"):
         socialbench.run("region", make_pipeline(words(), LinearSVC()), graph)
-    posts = tables["posts"][["user_id", "time"]].assign(tags=socialbench.data.corpus.labels.post_tags(demo))
+    posts = tables["posts"][["user_id", "time"]].assign(tags=demo.post_tags())
     popular = socialbench.run("hashtag", "popular").score
     assert socialbench.run("hashtag", MultinomialNB(alpha=0.1), Corpus(posts=posts)).score > popular
 

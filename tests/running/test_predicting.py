@@ -6,7 +6,6 @@ import pytest
 
 import socialbench
 from socialbench import Corpus, InputError
-from socialbench.data.corpus.labels import post_tags
 from socialbench.data.io.folder import read_table
 from socialbench.data.io.headings import Headings
 from socialbench.text.hashtags import remove_hashtags
@@ -44,7 +43,7 @@ def test_a_graph_cut_to_the_labelled_users_keeps_those_to_predict():
 
 @pytest.mark.parametrize("method", ["popular", "svm"])
 def test_tag_probabilities_match_how_often_the_tags_are_right(demo, method):
-    posts = demo.tables["posts"].assign(tags=post_tags(demo))
+    posts = demo.tables["posts"].assign(tags=demo.post_tags())
     posts = posts[posts["tags"].astype(bool)].assign(text=lambda rows: rows["text"].map(remove_hashtags))
     late = posts["time"] > posts["time"].quantile(0.8)
     asked = posts.assign(

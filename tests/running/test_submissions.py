@@ -9,7 +9,6 @@ import pytest
 
 import socialbench
 from socialbench import Corpus, InputError, read_corpus
-from socialbench.data.corpus.labels import post_tags
 from socialbench.data.io.export import save_table
 from support.corpora import skewed_corpus, small_tables, with_tables
 from support.harness import TASK_OF_FAMILY, predictions_of, prepare
@@ -92,7 +91,7 @@ def test_changing_the_test_labels_changes_no_file_but_later_histories(task, demo
     }.get(task, ("impressions", "clicked"))
     frame = demo.tables[table]
     if task == "hashtag":
-        frame = frame.assign(tags=post_tags(demo))
+        frame = frame.assign(tags=demo.post_tags())
         frame = frame[frame["tags"].astype(bool)]
     is_test = np.arange(len(frame)) >= len(frame) * 0.8
     frame = frame.assign(split=np.where(is_test, "test", "train"))

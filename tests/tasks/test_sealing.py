@@ -10,7 +10,6 @@ from scipy.sparse import issparse
 
 from socialbench import Corpus, registry
 from socialbench.cache.digests import digest_json
-from socialbench.data.corpus.labels import post_tags
 from socialbench.text.hashtags import find_hashtags, remove_hashtags
 from support.corpora import with_tables
 from support.harness import entry_named, evaluated, folds_of, prepare, runner_of
@@ -67,7 +66,7 @@ def pair_for(task, corpora):
 def with_other_hidden_tags(corpus):
     """The given half stays. Each other tag becomes a new one, which the draw also hides."""
     before = prepare("hashtag-completion", corpus)
-    posts = corpus.tables["posts"].assign(tags=post_tags(corpus)).set_index("post_id")
+    posts = corpus.tables["posts"].assign(tags=corpus.post_tags()).set_index("post_id")
     for post, numbers in zip(before.rows.ids["post_id"], before.queries.given, strict=True):
         given = [before.problem.tags[number] for number in numbers]
         if len(given) == len(posts.at[post, "tags"]) // 2:

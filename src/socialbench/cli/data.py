@@ -43,13 +43,43 @@ def import_folder(
         list[str] | None, typer.Option("--table", metavar="FILE=TABLE", help="Such as tweets.csv=posts.")
     ] = None,
     encoding: options.Encoding = None,
+    separator: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="What stands between the tags or ids of a cell. Default: |"),
+    ] = None,
+    time_zone: Annotated[
+        str | None,
+        typer.Option(metavar="ZONE", help="Of times that state none, such as Asia/Shanghai or +08:00."),
+    ] = None,
+    crawled: Annotated[
+        str | None,
+        typer.Option(metavar="DAY", help="The day of the crawl, from which 昨天 or 3h counts back."),
+    ] = None,
+    date_order: Annotated[
+        str | None, typer.Option(metavar="ymd|dmy|mdy", help="How to read a date such as 01/02/03.")
+    ] = None,
+    undirected: Annotated[
+        bool, typer.Option("--undirected", help="Each edge is a follow both ways.")
+    ] = False,
+    skip_bad_rows: Annotated[
+        bool, typer.Option("--skip-bad-rows", help="Leave out and count the rows that can't be read.")
+    ] = False,
 ) -> None:
     """Convert your own tables, or files of another format, into a corpus."""
-    names = {
-        "columns": pairs(columns, "--column", "YOURS=OURS"),
-        "tables": pairs(tables, "--table", "FILE=TABLE"),
-    }
-    rows = socialbench.import_corpus(source, output, format=style, encoding=encoding, **names)
+    rows = socialbench.import_corpus(
+        source,
+        output,
+        format=style,
+        encoding=encoding,
+        columns=pairs(columns, "--column", "YOURS=OURS"),
+        tables=pairs(tables, "--table", "FILE=TABLE"),
+        separator=separator,
+        time_zone=time_zone,
+        crawled=crawled,
+        date_order=date_order,
+        undirected=undirected,
+        skip_bad_rows=skip_bad_rows,
+    )
     say(f"{output} is ready: " + ", ".join(f"{size:,} {name}" for name, size in rows.items()))
 
 

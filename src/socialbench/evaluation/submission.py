@@ -9,7 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from socialbench.core.arrays import Floats, Ints
-from socialbench.data.corpus.cleaning import clean_column
+from socialbench.data.corpus.columns import clean_column
+from socialbench.data.corpus.options import ReadOptions
+from socialbench.data.corpus.report import refuse_faults
 from socialbench.data.corpus.schema import ColumnKind
 from socialbench.data.io.csv_writer import unescape_formula
 from socialbench.data.io.folder import read_table
@@ -31,6 +33,7 @@ _ROUNDING = 0.005
 class Submission:
     def __init__(self, path: Path, encoding: str) -> None:
         frame, self.origin = read_table(path, _HEADINGS, encoding)
+        refuse_faults([self.origin])
         self._lines = frame.index
         self._is_delimited = path.suffix.lower() in (".csv", ".tsv")
         self._columns: dict[str, Any] = {}
@@ -56,7 +59,8 @@ class Submission:
         """A column's values, in the order of the queries once `match` has been called."""
         if name not in self._columns:
             raise InputError(f"{self.origin.name}: no column {name}.")
-        values = clean_column(self._columns[name], _COLUMNS.get(name, "number"), self.origin)
+        values = clean_column(self._columns[name], _COLUMNS.get(name, "number"), self.origin, ReadOptions())
+        refuse_faults([self.origin])
         return np.asarray(values.to_numpy()[self._rows])
 
     def unescaped(self, text: str, known: Any) -> str:

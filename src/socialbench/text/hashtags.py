@@ -44,3 +44,11 @@ def remove_hashtags(text: str) -> str:
 
 def _is_marked(text: str) -> bool:
     return "#" in text or "＃" in text
+
+
+def split_marked(cell: str) -> list[str]:
+    return regex.split(r"[\s,;]+(?=[#＃])", cell)
+
+
+def merge_spellings(tags):
+    return tags

@@ -140,6 +140,6 @@ def test_a_corpus_from_a_later_release_is_refused():
     part("mind")
     imported("mind")
     path = "mind-out/items.parquet"
-    pq.write_table(pq.read_table(path).replace_schema_metadata({"socialbench.corpus_format": "2"}), path)
-    with pytest.raises(InputError, match=r"corpus format 2\. Upgrade"):
+    pq.write_table(pq.read_table(path).replace_schema_metadata({"socialbench.corpus_format": "3"}), path)
+    with pytest.raises(InputError, match=r"corpus format 3\. Upgrade"):
         socialbench.read_corpus("mind-out")

@@ -77,7 +77,7 @@ def test_json_values_of_any_type_are_read():
         ('{"text": "a",}', "not JSON"),
         ('[{"text": "a"}]', "not an object"),
         ('{"text": {"a": 1}}', "is not text"),
-        ('{"text": "\\ud83d"}', "cut in half"),
+        ('{"user_id": "\\ud83d"}', "cut in half"),
         ('{"user_id": 1.823034723867713e18}', "rounded"),
         ('{"time": "2024-03-25 14:' + "9" * 30 + ':00"}', "not a date"),
         ("[" * 100_000, "nested too deeply"),

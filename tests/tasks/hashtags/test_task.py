@@ -8,7 +8,6 @@ import pytest
 
 import socialbench
 from socialbench import Corpus, DoesNotFitError
-from socialbench.data.corpus.labels import post_tags
 from socialbench.problems.hashtags import given_tags
 from support.corpora import liked_posts, with_tables
 from support.harness import predictions_of, prepare
@@ -17,7 +16,7 @@ from support.harness import predictions_of, prepare
 def test_half_of_a_posts_tags_are_given_whatever_their_order_and_never_recommended(demo):
     experiment = prepare("hashtag-completion", demo)
     tags, queries = np.array(experiment.problem.tags), experiment.queries
-    written = dict(zip(demo.column("posts", "post_id"), post_tags(demo), strict=True))
+    written = dict(zip(demo.column("posts", "post_id"), demo.post_tags(), strict=True))
     found = predictions_of(socialbench.run("hashtag-completion", "popular"))
     firsts = 0
     for post, given, shown, truth in zip(
@@ -29,7 +28,7 @@ def test_half_of_a_posts_tags_are_given_whatever_their_order_and_never_recommend
         firsts += written[post][0] in tags[list(given)]
     assert 0.35 < firsts / len(found) < 0.6
     turned = with_tables(
-        demo, posts=demo.tables["posts"].assign(tags=[tags[::-1] for tags in post_tags(demo)])
+        demo, posts=demo.tables["posts"].assign(tags=[tags[::-1] for tags in demo.post_tags()])
     )
     assert prepare("hashtag-completion", turned).queries.given.tolist() == queries.given.tolist()
     (inner,) = experiment.problem.inner_splits()

@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
-from socialbench.data.corpus.cleaning import Origin
+from socialbench.data.corpus.origin import Origin
 from socialbench.data.corpus.schema import USER_ID_COLUMNS
 
 log = logging.getLogger(__name__)
@@ -18,26 +19,41 @@ _FOREIGN_KEYS = {
 _NUMBER = r"^0*([0-9]+?)(?:\.0+)?$"
 
 
-def check_foreign_keys(tables: Mapping[str, pd.DataFrame], origins: Mapping[str, Origin]) -> None:
-    """An unknown id is allowed, unless it is a known one that a spreadsheet changed, as 007 to 7."""
+def check_foreign_keys(tables: dict[str, pd.DataFrame], origins: Mapping[str, Origin]) -> None:
+    """An unknown id is allowed. A known one in another spelling, such as 7 for 007, is a fault of its row."""
     for (table, column), uses in _FOREIGN_KEYS.items():
         for other, name in uses:
             if table in tables and name in tables.get(other, ()):
-                _compare(tables[table][column], tables[other][name], origins[table], origins[other])
+                used = tables[other][name]
+                respelt = _respelt(tables[table][column], used, origins[table], origins[other])
+                if len(respelt):
+                    tables[other] = tables[other].drop(respelt)
 
 
-def _compare(listed: "pd.Series[str]", used: "pd.Series[str]", listing: Origin, using: Origin) -> None:
-    listed, used = listed.drop_duplicates(), used.drop_duplicates()
+def _respelt(
+    listed: "pd.Series[str]", rows: "pd.Series[str]", listing: Origin, using: Origin
+) -> "pd.Index[Any]":
+    listed, used = listed.drop_duplicates(), rows.drop_duplicates()
     used = used[used != ""]
-    unknown, unused = used[~used.isin(listed)], listed[~listed.isin(used)]
-    bare_unknown, bare_unused = (ids.str.replace(_NUMBER, r"\1", regex=True) for ids in (unknown, unused))
-    respelt = bare_unknown.isin(bare_unused)
-    if respelt.any():
-        twin = unused[bare_unused == bare_unknown[respelt].iloc[0]].iloc[0]
-        raise using.error(
-            respelt.idxmax(),
-            f"{used.name} {unknown[respelt].iloc[0]!r} is not in {listing.name}, which has {twin!r}. Ids are "
-            "text, so spell them the same; if they do differ, list both there",
+    unknown = used[~used.isin(listed)]
+    if not len(unknown):
+        return unknown.index
+    # 7 beside 007 may be another user, where both are in use. Nobody has two accounts that differ in case.
+    candidates = listed[~listed.isin(used) | ~listed.str.fullmatch(_NUMBER)]
+    bare, bare_candidates = _bare(unknown), _bare(candidates)
+    is_respelt = bare.isin(bare_candidates)
+    if is_respelt.any():
+        twin = candidates[bare_candidates == bare[is_respelt].iloc[0]].iloc[0]
+        using.reject(
+            f"{used.name} {{}} is not in {listing.name}, which has {twin!r}. Ids are text, so spell them the "
+            "same; if they do differ, list both there",
+            rows := rows[rows.isin(unknown[is_respelt])],
         )
-    if len(unknown) == len(used) > 0 and used.name != "follows_id":
+        return rows.index
+    if len(unknown) == len(used) and used.name != "follows_id":
         log.warning("No %s of %s is in %s.", used.name, using.name, listing.name)
+    return unknown.index[:0]
+
+
+def _bare(ids: "pd.Series[str]") -> "pd.Series[str]":
+    return ids.str.replace(_NUMBER, r"\1", regex=True).str.lower().str.removeprefix("@")

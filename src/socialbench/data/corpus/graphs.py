@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from socialbench.data.corpus.cells import as_text
-from socialbench.data.corpus.cleaning import Origin
+from socialbench.data.corpus.cells.values import as_text
+from socialbench.data.corpus.origin import Origin
 from socialbench.data.corpus.schema import column_named
 from socialbench.errors import InputError
 
@@ -17,11 +17,10 @@ if TYPE_CHECKING:
 
 
 _EDGE_COLUMNS = ("weight", "post_ids")
-ORIGINS = {"users": Origin("the graph", "node"), "follows": Origin("the graph", "edge")}
 
 
-def tables_of(graph: nx.Graph[Any]) -> dict[str, pd.DataFrame]:
-    """Node attributes become columns of `users`. An undirected edge is a follow each way."""
+def tables_of(graph: nx.Graph[Any]) -> dict[str, tuple[pd.DataFrame, Origin]]:
+    """Node attributes become columns of `users`, and edges become `follows`."""
     ids = {
         node: str(node) if isinstance(node, tuple | frozenset) else as_text(node).strip() for node in graph
     }
@@ -36,12 +35,25 @@ def tables_of(graph: nx.Graph[Any]) -> dict[str, pd.DataFrame]:
         (ids[source], ids[target], *map(data.get, _EDGE_COLUMNS))
         for source, target, data in graph.edges(data=True)
     ]
-    if not graph.is_directed():
-        edges += [(target, source, *rest) for source, target, *rest in edges if source != target]
     follows = pd.DataFrame(edges, columns=["user_id", "follows_id", *_EDGE_COLUMNS])
-    follows.index = pd.Index([f"{source} to {target}" for source, target, *_ in edges])
     follows = follows.drop(columns=[name for name in _EDGE_COLUMNS if follows[name].isna().all()])
-    return {"users": pd.DataFrame(users or {"user_id": []}, list(ids.values())), "follows": follows}
+    return {
+        "users": (
+            pd.DataFrame(users or {"user_id": []}),
+            Origin("the graph", "node", names=list(ids.values())),
+        ),
+        "follows": (
+            follows,
+            Origin("the graph", "edge", names=[f"{edge[0]} to {edge[1]}" for edge in edges]),
+        ),
+    }
+
+
+def both_ways(follows: pd.DataFrame) -> pd.DataFrame:
+    """Adds the reverse of each edge, numbered after the others."""
+    edges = follows[follows["user_id"] != follows["follows_id"]]
+    back = edges.rename(columns={"user_id": "follows_id", "follows_id": "user_id"})
+    return pd.concat([follows, back.set_axis(back.index + follows.index.max() + 1)]) if len(back) else follows
 
 
 def graph_of(tables: Mapping[str, pd.DataFrame]) -> nx.DiGraph[str]:

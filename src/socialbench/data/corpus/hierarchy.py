@@ -5,30 +5,45 @@ from graphlib import CycleError, TopologicalSorter
 
 import pandas as pd
 
-from socialbench.data.corpus.cleaning import Origin
+from socialbench.data.corpus.origin import Origin
 from socialbench.errors import InputError
 
 _TOPIC_COLUMNS = (("topics", "parent_id"), ("items", "topics"), ("user_topics", "topic_id"))
 
 
-def check_hierarchy(tables: Mapping[str, pd.DataFrame], origins: Mapping[str, Origin]) -> None:
-    """Where there is a `topics` table, every topic named must be in it, and none be its own ancestor."""
+def check_hierarchy(tables: dict[str, pd.DataFrame], origins: Mapping[str, Origin]) -> None:
+    """Where there is a `topics` table, every topic named must be in it, and none be its own ancestor.
+
+    Only the link to an unknown topic is left out, or all that lies below the row would go with it.
+    """
     if "topics" not in tables:
         return
-    topics = tables["topics"]
     for table, column in _TOPIC_COLUMNS:
         if table in tables and column in tables[table]:
             named = tables[table][column].explode().dropna()
-            unknown = named[(named != "") & ~named.isin(topics["topic_id"])]
+            unknown = named[(named != "") & ~named.isin(tables["topics"]["topic_id"])]
             if len(unknown):
-                cause = f"topic {unknown.iloc[0]!r} is not in {origins['topics'].name}"
-                raise origins[table].error(unknown.index[0], cause)
+                cause = f"topic {{}} is not in {origins['topics'].name}"
+                origins[table].reject(cause, unknown[~unknown.index.duplicated()])
+                tables[table] = _unlinked(tables[table], column, set(unknown))
+    _refuse_cycle(tables["topics"], origins["topics"])
+
+
+def _unlinked(frame: pd.DataFrame, column: str, unknown: set[str]) -> pd.DataFrame:
+    if column == "topics":
+        return frame.assign(topics=[tuple(t for t in topics if t not in unknown) for topics in frame[column]])
+    is_known = ~frame[column].isin(unknown)
+    if column == "topic_id":
+        return frame[is_known]
+    is_root = ~frame["topic_id"].isin(frame["topic_id"][is_known]) & ~frame["topic_id"].duplicated()
+    return frame.assign(parent_id=frame[column].where(is_known, ""))[is_known | is_root]
+
+
+def _refuse_cycle(topics: pd.DataFrame, origin: Origin) -> None:
     sorter: TopologicalSorter[str] = TopologicalSorter()
     for topic, parent in zip(topics["topic_id"], topics.get("parent_id", []), strict=False):
         sorter.add(topic, parent)
     try:
         sorter.prepare()
     except CycleError as cycle:
-        raise InputError(
-            f"{origins['topics'].name}: topics form a cycle: {' > '.join(cycle.args[1])}."
-        ) from None
+        raise InputError(f"{origin.name}: topics form a cycle: {' > '.join(cycle.args[1])}.") from None

@@ -1,11 +1,10 @@
-"""Class labels and tags, derived from a corpus's columns."""
+"""Class labels, derived from a corpus's columns."""
 
 import numpy as np
 import pandas as pd
 
 from socialbench.core.arrays import Texts
 from socialbench.data.corpus.tables import Corpus
-from socialbench.text.hashtags import find_hashtags
 
 ATTRIBUTES = ("gender", "age", "region")
 _MAX_AGE = 130
@@ -20,13 +19,6 @@ def attribute_labels(corpus: Corpus, attribute: str) -> Texts:
         cohorts = [years < 1980, years < 1990, years >= 1990]
         return np.select(cohorts, ["to 1979", "1980s", "from 1990"], "").astype(object)
     return _age_classes(corpus)
-
-
-def post_tags(corpus: Corpus) -> Texts:
-    """Each post's tags as a tuple: the `tags` column, or else the hashtags in its text."""
-    if corpus.has("posts", "tags"):
-        return corpus.column("posts", "tags")
-    return np.fromiter(map(find_hashtags, corpus.column("posts", "text")), object, corpus.rows("posts"))
 
 
 def _age_classes(corpus: Corpus) -> Texts:

@@ -4,6 +4,12 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+import pandas as pd
+
+from socialbench.cache.digests import digest_bytes
+from socialbench.data.corpus.cells.paths import paths_in
+from socialbench.data.corpus.origin import Origin
+
 MediaSource = Path | Mapping[str, bytes]
 """A folder, or the files' contents by path."""
 
@@ -21,3 +27,23 @@ def read_media(source: MediaSource, path: str) -> bytes:
     if not file.is_file():
         raise ValueError("is not a file in the corpus folder")
     return file.read_bytes()
+
+
+def digest_media(
+    posts: pd.DataFrame, source: MediaSource, origin: Origin
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The posts whose files can be read, and the digest of each of those files by its path."""
+    digests: dict[str, str] = {}
+    bad = []
+    for name in posts.columns.intersection(["image", "video"]):
+        for number, cell in posts[name][posts[name] != ""].items():
+            found = {}
+            try:
+                for path in paths_in(cell):
+                    found[path] = digests.get(path) or digest_bytes(read_media(source, path))
+            except (ValueError, OSError) as cause:
+                origin.reject(f"{name} {{}} {getattr(cause, 'strerror', cause)}", {number: path})
+                bad.append(number)
+            else:
+                digests |= found
+    return (posts.drop(bad) if bad else posts), digests

@@ -5,9 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 ColumnKind = Literal[
-    "id", "ids", "tags", "text", "path", "label", "open label", "split",
-    "time", "flag", "count", "year", "number", "weight", "latitude", "longitude",
+    "id", "user", "ids", "tags", "text", "prose", "path", "paths", "gender", "age", "birth year", "region",
+    "category", "split", "time", "flag", "count", "number", "weight", "latitude", "longitude",
 ]  # fmt: skip
+"""`text` stays as it is written, and `prose` loses its markup. A `user` is an id of a user."""
+TEXT_KINDS = ("text", "prose")
+LIST_KINDS = ("ids", "tags")
+NUMBER_KINDS = ("birth year", "time", "flag", "count", "number", "weight", "latitude", "longitude")
 
 
 @dataclass(frozen=True)
@@ -16,62 +20,66 @@ class TableSchema:
     required: tuple[str, ...] = ()
     key: tuple[str, ...] = ()
     """The primary key: rows that share it are merged, and must agree in the other columns."""
+    changing: tuple[str, ...] = ()
+    """The columns in which they need not agree, since these change from one crawl to the next."""
 
 
 TABLES = {
     "users": TableSchema(
         {
-            "user_id": "id",
-            "gender": "label",
-            "age": "label",
-            "birth_year": "year",
-            "region": "open label",
+            "user_id": "user",
+            "gender": "gender",
+            "age": "age",
+            "birth_year": "birth year",
+            "region": "region",
             "name": "text",
             "split": "split",
         },
         required=("user_id",),
         key=("user_id",),
+        changing=("name",),
     ),
     "posts": TableSchema(
         {
             "post_id": "id",
-            "user_id": "id",
-            "text": "text",
+            "user_id": "user",
+            "text": "prose",
             "time": "time",
-            "image": "path",
+            "image": "paths",
             "video": "path",
             "item_id": "id",
             "tags": "tags",
-            "category": "open label",
+            "category": "category",
             "likes": "count",
             "latitude": "latitude",
             "longitude": "longitude",
             "split": "split",
         },
         key=("post_id",),
+        changing=("likes",),
     ),
     "follows": TableSchema(
-        {"user_id": "id", "follows_id": "id", "weight": "weight", "post_ids": "ids"},
+        {"user_id": "user", "follows_id": "user", "weight": "weight", "post_ids": "ids"},
         required=("user_id", "follows_id"),
     ),
     "topics": TableSchema(
-        {"topic_id": "id", "name": "text", "parent_id": "id", "description": "text"},
+        {"topic_id": "id", "name": "text", "parent_id": "id", "description": "prose"},
         required=("topic_id", "name"),
         key=("topic_id", "parent_id"),
     ),
     "items": TableSchema(
-        {"item_id": "id", "title": "text", "topics": "ids"},
+        {"item_id": "id", "title": "prose", "topics": "ids"},
         required=("item_id", "title"),
         key=("item_id",),
     ),
     "user_topics": TableSchema(
-        {"user_id": "id", "topic_id": "id"},
+        {"user_id": "user", "topic_id": "id"},
         required=("user_id", "topic_id"),
         key=("user_id", "topic_id"),
     ),
     "impressions": TableSchema(
         {
-            "user_id": "id",
+            "user_id": "user",
             "item_id": "id",
             "clicked": "flag",
             "impression_id": "id",
@@ -81,7 +89,7 @@ TABLES = {
         required=("user_id", "item_id", "clicked"),
     ),
     "history": TableSchema(
-        {"user_id": "id", "item_id": "id", "time": "time"}, required=("user_id", "item_id")
+        {"user_id": "user", "item_id": "id", "time": "time"}, required=("user_id", "item_id")
     ),
 }
 

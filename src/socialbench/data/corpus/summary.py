@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 
-from socialbench.data.corpus.labels import ATTRIBUTES, attribute_labels, post_tags
+from socialbench.data.corpus.labels import ATTRIBUTES, attribute_labels
 from socialbench.data.corpus.tables import Corpus
 
 
@@ -28,7 +28,7 @@ def summarise(corpus: Corpus) -> CorpusSummary:
     labels |= {
         f"{table} split": corpus.column(table, "split") for table in tables if "split" in tables[table]
     }
-    tags = post_tags(corpus)
+    tags = corpus.post_tags()
     return CorpusSummary(
         rows={table: len(frame) for table, frame in tables.items()},
         filled={

@@ -10,13 +10,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from socialbench.cache.digests import digest_arrays, digest_bytes, digest_json
-from socialbench.data.corpus.cleaning import Origin, blank, clean_table
+from socialbench.cache.digests import digest_arrays, digest_json
+from socialbench.core.arrays import Texts
+from socialbench.data.corpus.cleaning import clean_table
+from socialbench.data.corpus.columns import blank
 from socialbench.data.corpus.foreign_keys import check_foreign_keys
-from socialbench.data.corpus.graphs import ORIGINS, graph_of, tables_of
+from socialbench.data.corpus.graphs import both_ways, graph_of, tables_of
 from socialbench.data.corpus.hierarchy import check_hierarchy
-from socialbench.data.corpus.media import MediaSource, read_media
+from socialbench.data.corpus.media import MediaSource, digest_media
+from socialbench.data.corpus.options import ReadOptions
+from socialbench.data.corpus.origin import Origin
+from socialbench.data.corpus.repeats import merge_repeats
+from socialbench.data.corpus.report import report
 from socialbench.data.corpus.schema import TABLES
+from socialbench.data.corpus.tags import complete_tags, tags_in
 from socialbench.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
@@ -35,26 +42,28 @@ class Corpus:
         *,
         name: str = "corpus",
         media: str | PathLike[str] | Mapping[str, bytes] | None = None,
-        origins: Mapping[str, Origin] | None = None,
         **tables: pd.DataFrame,
     ) -> None:
         self.name = name
         self.simulated = False
         self.media: MediaSource = Path(media) if isinstance(media, str | PathLike) else dict(media or {})
-        self._origins = {table: Origin(table) for table in TABLES} | dict(origins or {})
+        self.media_digests: dict[str, str] = {}
+        """The digest of every image and video that a post names, by path."""
+        self._origins = {table: Origin(table) for table in TABLES}
         self._tables: dict[str, pd.DataFrame] = {}
         self._ids: dict[tuple[str, str], NDArray[Any]] = {}
-        for table, frame in tables.items():
-            if table not in TABLES:
-                raise unknown_name("table", table, TABLES)
-            if not isinstance(frame, pd.DataFrame):
-                raise InputError(f"{table} must be a pandas data frame, not {type(frame).__name__}.")
-            if table not in (origins or {}):
-                frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
-            self._tables[table] = clean_table(table, frame, self._origins[table])
-        check_hierarchy(self._tables, self._origins)
-        check_foreign_keys(self._tables, self._origins)
-        self.media_digests = self._digest_media()
+        self._read(_numbered(tables), ReadOptions())
+        report(self._origins.values())
+
+    @classmethod
+    def from_files(
+        cls, name: str, media: Path, tables: Mapping[str, tuple[pd.DataFrame, Origin]], options: ReadOptions
+    ) -> Self:
+        """A corpus from cells as files hold them, each table indexed as its `Origin` numbers the rows."""
+        corpus = cls(name=name, media=media)
+        corpus._read(tables, options)
+        report(corpus._origins.values(), options.skip_bad_rows)
+        return corpus
 
     @classmethod
     def restore(
@@ -62,8 +71,8 @@ class Corpus:
     ) -> Self:
         """A corpus from tables that are already clean."""
         corpus = cls(name=name, media=media)
-        corpus._tables = dict(tables)
-        corpus.media_digests, corpus.digest = corpus._digest_media(), digest
+        corpus._tables, corpus.digest = dict(tables), digest
+        corpus._digest_media()
         return corpus
 
     @classmethod
@@ -72,8 +81,11 @@ class Corpus:
 
         Other tables are given by keyword. A `users` table takes the place of the nodes' attributes.
         """
-        origins = {table: origin for table, origin in ORIGINS.items() if table not in tables}
-        return cls(name=name, media=None, origins=origins, **tables_of(graph) | tables)
+        corpus = cls(name=name, media=None)
+        options = ReadOptions(undirected=not graph.is_directed() and "follows" not in tables)
+        corpus._read(tables_of(graph) | _numbered(tables), options)
+        report(corpus._origins.values())
+        return corpus
 
     def to_networkx(self) -> "nx.DiGraph[str]":
         """Who follows whom, with the columns of `users` as node attributes."""
@@ -89,7 +101,7 @@ class Corpus:
     def column(self, table: str, name: str) -> NDArray[Any]:
         """A column's values, all blank if the table lacks it. Blank is "", NaN or (), by its kind."""
         if name in self._tables.get(table, ()):
-            if TABLES[table].columns[name] != "id":
+            if TABLES[table].columns[name] not in ("id", "user"):
                 return self._tables[table][name].to_numpy(copy=True)
             # Rows with the same id share one string, to save memory.
             if (table, name) not in self._ids:
@@ -113,18 +125,31 @@ class Corpus:
         """An error that names the file and line of the table's row at `position`."""
         return self._origins[table].error(self._tables[table].index[position], cause)
 
-    def _digest_media(self) -> dict[str, str]:
-        """The digest of every image and video that a post names, by path."""
-        digests: dict[str, str] = {}
-        for name in ("image", "video"):
-            paths = self.column("posts", name)
-            for position in np.flatnonzero(paths.astype(bool)):
-                path = paths[position]
-                try:
-                    digests[path] = digests.get(path) or digest_bytes(read_media(self.media, path))
-                except (ValueError, OSError) as cause:
-                    raise self.row_error("posts", int(position), f"{name} {path!r} {cause}") from None
-        return digests
+    def post_tags(self) -> Texts:
+        """Each post's tags as a tuple: the `tags` column, or else the hashtags in its text."""
+        return (
+            self.column("posts", "tags")
+            if self.has("posts", "tags")
+            else tags_in(self.column("posts", "text"))
+        )
+
+    def _read(self, tables: Mapping[str, tuple[pd.DataFrame, Origin]], options: ReadOptions) -> None:
+        for table, (frame, origin) in tables.items():
+            self._origins[table] = origin
+            self._tables[table] = merge_repeats(table, clean_table(table, frame, origin, options), origin)
+        check_hierarchy(self._tables, self._origins)
+        check_foreign_keys(self._tables, self._origins)
+        if options.undirected and "follows" in self._tables:
+            self._tables["follows"] = both_ways(self._tables["follows"])
+        self._digest_media()
+        if "posts" in self._tables:
+            self._tables["posts"] = complete_tags(self._tables["posts"], self._origins["posts"])
+
+    def _digest_media(self) -> None:
+        if "posts" in self._tables:
+            self._tables["posts"], self.media_digests = digest_media(
+                self._tables["posts"], self.media, self._origins["posts"]
+            )
 
     @cached_property
     def digest(self) -> str:
@@ -139,3 +164,15 @@ class Corpus:
     def __repr__(self) -> str:
         sizes = ", ".join(f"{len(frame)} {table}" for table, frame in self.tables.items())
         return f"<Corpus {self.name!r}: {sizes}>"
+
+
+def _numbered(tables: Mapping[str, pd.DataFrame]) -> dict[str, tuple[pd.DataFrame, Origin]]:
+    for table, frame in tables.items():
+        if table not in TABLES:
+            raise unknown_name("table", table, TABLES)
+        if not isinstance(frame, pd.DataFrame):
+            raise InputError(f"{table} must be a pandas data frame, not {type(frame).__name__}.")
+    return {
+        table: (frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), Origin(table))
+        for table, frame in tables.items()
+    }

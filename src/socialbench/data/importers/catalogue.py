@@ -5,15 +5,21 @@ from typing import NamedTuple
 
 class Importer(NamedTuple):
     target: str
-    """module:function, in this package. It is called with the source, its encoding and a `CorpusWriter`."""
+    """module:function, in this package. It is called with the source, `ReadOptions` and a `CorpusWriter`."""
     takes_file: bool = False
     """Whether the source may be a single file, and not only a folder."""
+    options: tuple[str, ...] = ()
+    """Those that apply, besides `encoding` and `skip_bad_rows`. Any other is refused."""
 
+
+_TIMES = ("time_zone", "crawled", "date_order")
 
 IMPORTERS = {
-    "tables": Importer("user_tables:read_user_tables", takes_file=True),
+    "tables": Importer(
+        "user_tables:read_user_tables", True, ("columns", "tables", "separator", "undirected", *_TIMES)
+    ),
     "pan": Importer("pan:read_pan"),
     "smp2016": Importer("smp2016:read_smp2016"),
-    "tagrec": Importer("tagrec:read_tagrec", takes_file=True),
+    "tagrec": Importer("tagrec:read_tagrec", True),
     "mind": Importer("mind:read_mind"),
 }

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from socialbench.core.progress import bar
-from socialbench.data.corpus.cleaning import Origin
+from socialbench.data.corpus.options import ReadOptions
+from socialbench.data.corpus.origin import Origin
 from socialbench.data.importers.splits import assign_splits, by_part, find_files, part_of
 from socialbench.data.importers.writer import CorpusWriter
 from socialbench.data.io.delimited import unquote
@@ -26,7 +27,8 @@ _IMPRESSION_COLUMNS = ("user_id", "item_id", "clicked", "impression_id", "time",
 _JUST_BEFORE = 0.5
 
 
-def read_mind(source: Path, encoding: str, writer: CorpusWriter) -> None:
+def read_mind(source: Path, options: ReadOptions, writer: CorpusWriter) -> None:
+    encoding = options.encoding
     parts = _parts(source)
     items = _read_news([folder / _NEWS for folder in parts.values()], encoding, writer)
     split_of, histories = _splits(parts, encoding), _Histories()

@@ -11,8 +11,9 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from socialbench.core.progress import track
-from socialbench.data.corpus.cleaning import Origin
 from socialbench.data.corpus.limits import MAX_XML_BYTES
+from socialbench.data.corpus.options import ReadOptions
+from socialbench.data.corpus.origin import Origin
 from socialbench.data.importers.splits import assign_splits, by_part, find_files, is_hidden
 from socialbench.data.importers.writer import CorpusWriter
 from socialbench.data.io.delimited import decode
@@ -27,7 +28,8 @@ _AGE = re.compile(r"(?i)\d+s?|(\d+|xx)-(\d+|xx)|\d+\+")
 _LABELS = ("gender", "age", "region")
 
 
-def read_pan(source: Path, encoding: str, writer: CorpusWriter) -> None:
+def read_pan(source: Path, options: ReadOptions, writer: CorpusWriter) -> None:
+    encoding = options.encoding
     authors: dict[Path, list[Path]] = {}
     for path in find_files(source, "*.xml"):
         is_below = path.parent.name == "text" and path.parent != source

@@ -7,9 +7,10 @@ from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 from socialbench.core.progress import bar
-from socialbench.data.corpus.cells import is_missing
-from socialbench.data.corpus.cleaning import Origin
-from socialbench.data.corpus.regions import chinese_region
+from socialbench.data.corpus.cells.missing import is_missing
+from socialbench.data.corpus.cells.regions import chinese_region
+from socialbench.data.corpus.options import ReadOptions
+from socialbench.data.corpus.origin import Origin
 from socialbench.data.importers.splits import assign_splits, by_part, find_files
 from socialbench.data.importers.writer import CorpusWriter
 from socialbench.data.io.lines import numbered_lines
@@ -24,7 +25,9 @@ _RELATIVE = re.compile(r"[今昨前]天.*|\d+ ?(秒|分钟|小时|天)前|刚刚
 _USER_COLUMNS = ("user_id", "gender", "birth_year", "region", "name", "split")
 
 
-def read_smp2016(source: Path, encoding: str, writer: CorpusWriter) -> None:
+def read_smp2016(source: Path, options: ReadOptions, writer: CorpusWriter) -> None:
+    encoding = options.encoding
+
     def lines(kind: str) -> Iterator[tuple[Origin, int, str]]:
         for path in find_files(source, f"*_{kind}.txt"):
             yield from ((Origin(str(path), "line"), *line) for line in numbered_lines(path, encoding))

@@ -5,9 +5,11 @@ import logging
 import math
 from pathlib import Path
 
-from socialbench.data.corpus.cells import read_id
-from socialbench.data.corpus.cleaning import Origin
-from socialbench.data.corpus.times import time_reader
+from socialbench.data.corpus.cells.ids import read_id
+from socialbench.data.corpus.cells.times import time_reader
+from socialbench.data.corpus.cells.values import Column, value_of
+from socialbench.data.corpus.options import ReadOptions
+from socialbench.data.corpus.origin import Origin
 from socialbench.data.importers.splits import assign_splits, by_part, find_files
 from socialbench.data.importers.writer import CorpusWriter
 from socialbench.data.io.lines import numbered_lines
@@ -19,9 +21,10 @@ _FORM = '"user";"item";"seconds";"tag,tag"'
 _ADVICE = "Give one file, or a folder with one pair, named like sample_train.txt and sample_test.txt."
 
 
-def read_tagrec(source: Path, encoding: str, writer: CorpusWriter) -> None:
+def read_tagrec(source: Path, options: ReadOptions, writer: CorpusWriter) -> None:
+    encoding = options.encoding
     parts = {"": source} if source.is_file() else by_part(_files(source), source, _ADVICE)
-    read_time, count = time_reader(()), 0
+    read_time, count = time_reader(Column((), ())), 0
     for part, split in assign_splits(parts).items():
         log.info("Reading %s%s.", parts[part], f", as {split}" if split else "")
         origin, before = Origin(str(parts[part]), "line"), count
@@ -37,7 +40,7 @@ def read_tagrec(source: Path, encoding: str, writer: CorpusWriter) -> None:
             if not user or not (item or tags):
                 raise origin.error(number, f"not written as {_FORM}")
             try:
-                user, item, seconds = read_id(user), read_id(item), read_time(written)
+                user, item, seconds = map(value_of, (read_id(user), read_id(item), read_time(written)))
             except ValueError as cause:
                 raise origin.error(number, f"{line[:60]!r} has a field that {cause}") from None
             row = str(count), user, None if math.isnan(seconds) else seconds, item, tags.split(","), split

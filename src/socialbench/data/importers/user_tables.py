@@ -7,7 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from socialbench.data.corpus import Corpus
-from socialbench.data.corpus.cleaning import Origin, clean_table
+from socialbench.data.corpus.cleaning import clean_table
+from socialbench.data.corpus.options import ReadOptions
+from socialbench.data.corpus.origin import Origin
+from socialbench.data.corpus.repeats import merge_repeats
 from socialbench.data.corpus.schema import TABLES, name_key, table_named
 from socialbench.data.importers.writer import CorpusWriter
 from socialbench.data.io.folder import read_table, table_files
@@ -22,7 +25,11 @@ _AUTHOR_COLUMNS = ("gender", "age", "birth_year", "region", "name")
 
 
 def read_user_tables(
-    source: Path, encoding: str, writer: CorpusWriter, columns: Mapping[str, str], files: Mapping[str, str]
+    source: Path,
+    options: ReadOptions,
+    writer: CorpusWriter,
+    columns: Mapping[str, str],
+    files: Mapping[str, str],
 ) -> None:
     """`columns` gives our column, or table.column, for a heading; `files` gives our table for a file."""
     renamed = _renamings(columns)
@@ -38,7 +45,7 @@ def read_user_tables(
             if column in kinds
             and (where in ("", table) or ((where, table) == ("users", "posts") and "users" not in paths))
         }
-        frame, origins[table] = read_table(path, Headings(kinds, mapping, table=table), encoding)
+        frame, origins[table] = read_table(path, Headings(kinds, mapping, table=table), options.encoding)
         headings_seen |= {name_key(str(name)) for name in frame.columns} & set(map(name_key, mapping))
         present += map(str, frame.columns)
         ambiguous = [heading for heading in mapping if not renamed[heading][0] and len(paths) > 1]
@@ -58,14 +65,13 @@ def read_user_tables(
             f"which table the file is, as in --table {source.name}=users."
         )
     lacks_users = "users" not in paths and "posts" in paths
-    if lacks_users and (authors := _authors(frames, origins["posts"])) is not None:
+    if lacks_users and (authors := _authors(frames, origins["posts"], options)) is not None:
         frames["users"], origins["users"] = authors, origins["posts"]
     folder = source.parent if source.is_file() else source
-    corpus = Corpus(name=source.name, media=folder, origins=origins, **frames)
-    for table, frame in corpus.tables.items():
-        for name in {"image", "video"} & set(frame):
-            frame[name] = frame[name].map(lambda path: path and writer.copy_media(folder, path))
-        writer.append_frame(table, frame)
+    if options.undirected and "follows" not in frames:
+        raise InputError(f"--undirected is for a table of follows, and {source} has none.")
+    tables = {table: (frame, origins[table]) for table, frame in frames.items()}
+    writer.write_corpus(Corpus.from_files(source.name, folder, tables, options))
 
 
 def _renamings(columns: Mapping[str, str]) -> dict[str, tuple[str, str]]:
@@ -128,7 +134,7 @@ def _renamed(
     return frame.set_axis(names, axis=1)
 
 
-def _authors(frames: dict[str, pd.DataFrame], origin: Origin) -> pd.DataFrame | None:
+def _authors(frames: dict[str, pd.DataFrame], origin: Origin, options: ReadOptions) -> pd.DataFrame | None:
     """Moves the labels that each post repeats for its author into a table of users."""
     posts, headings = frames["posts"], Headings.of("users")
     named = [headings.column(heading) for heading in posts.columns]
@@ -138,15 +144,9 @@ def _authors(frames: dict[str, pd.DataFrame], origin: Origin) -> pd.DataFrame | 
     frames["posts"] = posts.loc[:, [not flag for flag in is_label]]
     if "user_id" not in named:
         raise InputError(f"{origin.name} has labels of users, and no user_id. Name it, as in author=user_id.")
-    rows = clean_table("users", posts.loc[:, [name is not None for name in named]], origin, merge=False)
-    rows = rows.mask(rows == "")
-    if "split" in rows and (rows.groupby("user_id")["split"].nunique() > 1).any():
+    has_user = posts.iloc[:, named.index("user_id")].astype("str").fillna("").str.strip() != ""
+    rows = clean_table("users", posts.loc[has_user, [name is not None for name in named]], origin, options)
+    if "split" in rows and (rows[rows["split"] != ""].groupby("user_id")["split"].nunique() > 1).any():
         log.warning("%s: some users have posts in several splits, so users get no split.", origin.name)
         del rows["split"]
-    # A label may stand on the first of an author's posts alone. One that differs is refused later.
-    labels = rows.drop(columns="user_id")
-    filled = labels.fillna(labels.groupby(rows["user_id"]).transform("first"))
-    if "name" in rows:
-        # People rename themselves.
-        filled["name"] = rows.groupby("user_id")["name"].transform("last")
-    return rows[["user_id"]].join(filled).drop_duplicates()
+    return merge_repeats("users", rows, origin, expected=True)

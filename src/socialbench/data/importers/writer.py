@@ -9,7 +9,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from socialbench.cache.digests import digest_bytes
+from socialbench.data.corpus import Corpus
+from socialbench.data.corpus.cells.paths import BETWEEN_PATHS, paths_in
 from socialbench.data.corpus.media import read_media
+from socialbench.data.corpus.origin import Origin
 from socialbench.data.corpus.schema import TABLES
 from socialbench.data.io.parquet import FORMAT, FORMAT_MARK
 from socialbench.errors import InputError
@@ -32,6 +35,8 @@ class CorpusWriter(ExitStack):
         self._writers: dict[str, Any] = {}
         self._buffers: dict[str, list[tuple[Any, ...]]] = {}
         self.rows: dict[str, int] = {}
+        self.origins: list[Origin] = []
+        """The files that were streamed. Their faults and conversions are reported at the end."""
 
     def append(self, table: str, columns: tuple[str, ...], rows: list[tuple[Any, ...]]) -> None:
         if not rows:
@@ -44,8 +49,19 @@ class CorpusWriter(ExitStack):
         if len(self._buffers[table]) >= _BATCH_ROWS:
             self._flush(table)
 
-    def append_frame(self, table: str, frame: pd.DataFrame) -> None:
-        """A whole table of a `Corpus`."""
+    def write_corpus(self, corpus: Corpus) -> None:
+        """Writes the tables of a corpus that was read from a folder, and copies its media."""
+        folder = corpus.media
+        assert isinstance(folder, Path)
+        copies = {path: self.copy_media(folder, path) for path in corpus.media_digests}
+        for table, frame in corpus.tables.items():
+            for name in frame.columns.intersection(["image", "video"]):
+                frame[name] = frame[name].map(
+                    lambda cell: BETWEEN_PATHS.join(copies[path] for path in paths_in(cell))
+                )
+            self.write_table(table, frame)
+
+    def write_table(self, table: str, frame: pd.DataFrame) -> None:
         lists = {name for name in frame if TABLES[table].columns[str(name)] in ("ids", "tags")}
         arrays = {name: pa.array(frame[name], _TYPES["ids"] if name in lists else None) for name in frame}
         self._open(table, [(str(name), array.type) for name, array in arrays.items()])

@@ -9,8 +9,8 @@ from pathlib import Path
 import pandas as pd
 import webencodings
 
-from socialbench.data.corpus.cleaning import Origin
 from socialbench.data.corpus.limits import LINES_BEFORE_HEADER, MAX_CELL_CHARS
+from socialbench.data.corpus.origin import Origin
 from socialbench.data.io.headings import Headings
 from socialbench.errors import InputError, unknown_name
 

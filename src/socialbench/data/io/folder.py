@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from socialbench.data.corpus.cleaning import Origin
+from socialbench.data.corpus.options import ReadOptions
+from socialbench.data.corpus.origin import Origin
 from socialbench.data.corpus.schema import TABLES, table_named
 from socialbench.data.corpus.tables import Corpus
 from socialbench.data.io.delimited import read_delimited
@@ -40,14 +41,12 @@ def read_corpus(folder: str | PathLike[str], encoding: str = "utf-8") -> Corpus:
         raise InputError(
             f"{folder} holds no table. Name the files {'.csv, '.join(TABLES)}.csv, or use: bench data import"
         )
-    frames, origins = {}, {}
-    for table, path in files.items():
-        frames[table], origins[table] = read_table(path, Headings.of(table), encoding)
-    return Corpus(name=folder.resolve().name, media=folder, origins=origins, **frames)
+    tables = {table: read_table(path, Headings.of(table), encoding) for table, path in files.items()}
+    return Corpus.from_files(folder.resolve().name, folder, tables, ReadOptions(encoding))
 
 
 def read_table(path: Path, headings: Headings, encoding: str) -> tuple[pd.DataFrame, Origin]:
-    """A file's cells under its own headings, indexed as `Origin` numbers them."""
+    """A file's cells under its own headings, indexed as `Origin` numbers them, which also has its faults."""
     if path.suffix.lower() not in READERS:
         raise _unreadable(path)
     if not path.is_file():

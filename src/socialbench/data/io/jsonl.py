@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from socialbench.data.corpus.cleaning import Origin
+from socialbench.data.corpus.origin import Origin
 from socialbench.data.io.headings import Headings
 from socialbench.data.io.lines import numbered_lines
 

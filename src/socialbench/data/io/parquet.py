@@ -8,13 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from socialbench.data.corpus.cleaning import Origin
 from socialbench.data.corpus.limits import MAX_PARQUET_BYTES
+from socialbench.data.corpus.origin import Origin
 from socialbench.data.io.headings import Headings
 from socialbench.errors import InputError
 
-FORMAT, FORMAT_MARK = 1, b"socialbench.corpus_format"
-"""The version of imported tables, and its key in their metadata."""
+FORMAT, FORMAT_MARK = 2, b"socialbench.corpus_format"
+"""The version of imported tables, and its key in their metadata. From 2, `image` may be several paths."""
 _BYTES_PER_VALUE = 8
 
 

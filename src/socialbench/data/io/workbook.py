@@ -14,10 +14,10 @@ from typing import Any
 import pandas as pd
 from defusedxml import DefusedXmlException
 
-from socialbench.data.corpus.cells import as_text
-from socialbench.data.corpus.cleaning import Origin
+from socialbench.data.corpus.cells.values import as_text
 from socialbench.data.corpus.limits import LINES_BEFORE_HEADER, MAX_SHEET_ROWS, MAX_WORKBOOK_BYTES
-from socialbench.data.corpus.schema import ColumnKind, name_key, table_named
+from socialbench.data.corpus.origin import Origin
+from socialbench.data.corpus.schema import TEXT_KINDS, ColumnKind, name_key, table_named
 from socialbench.data.io.headings import Headings
 from socialbench.errors import InputError
 
@@ -153,7 +153,7 @@ def _text(cell: Any, kind: ColumnKind | None, formulas: dict[str, Any]) -> str:
     formula = formulas.get(getattr(cell, "coordinate", "")) if formulas else None
     is_uncomputed = formula and value is None and cell.data_type != "str"
     if is_uncomputed or (cell.data_type == "e" and value != "#N/A"):
-        if kind == "text" and isinstance(formula, str) and value in (None, "#NAME?"):
+        if kind in TEXT_KINDS and isinstance(formula, str) and value in (None, "#NAME?"):
             # A post such as "=) thanks", which was taken for a formula.
             return formula
         cause = "a formula that was never computed" if is_uncomputed else f"the error {value}"
@@ -162,7 +162,7 @@ def _text(cell: Any, kind: ColumnKind | None, formulas: dict[str, Any]) -> str:
         return ""
     if isinstance(value, str):
         return as_text(unescape(value).replace("\r\n", "\n").replace("\r", "\n"))
-    if isinstance(value, date | time | timedelta) and kind not in ("time", "text"):
+    if isinstance(value, date | time | timedelta) and kind not in ("time", *TEXT_KINDS):
         raise ValueError(f"is the date or time {value}; format the column as text, and type it again")
     if isinstance(value, int | float) and abs(value) >= _MIN_ROUNDED:
         return f"{value:.14e}"

@@ -1,5 +1,7 @@
 """China's provinces and regions."""
 
+from socialbench.data.corpus.cells.classes import read_category
+from socialbench.data.corpus.cells.values import Column, Reader
 from socialbench.text.tokens import normalise
 
 PROVINCES = {
@@ -15,6 +17,10 @@ _NOWHERE = ("海外", "其他")
 _REGION_OF = {
     name: region for region, provinces in PROVINCES.items() for name in (region, *provinces.split())
 } | dict.fromkeys(_NOWHERE, "")
+
+
+def region_reader(column: Column) -> Reader:
+    return read_category
 
 
 def chinese_region(place: str) -> str | None:

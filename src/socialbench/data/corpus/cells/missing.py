@@ -1,0 +1,28 @@
+"""The ways of saying that a value is not given. They don't apply to ids or to free text."""
+
+from typing import TypeVar
+
+from socialbench.data.corpus.cells.values import Changed
+
+T = TypeVar("T")
+
+MARKERS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", "-"})
+"""What programs write."""
+_PLACEHOLDERS = frozenset({
+    "--", "---", "–", "—", "——", "－", "?", "??", "？", "/", "n.a.", "nil", "undefined", "(null)", "(blank)",
+    "unknown", "unk", "unspecified", "not specified", "not given", "not set", "not available", "missing",
+    "private", "hidden", "secret", "undisclosed", "not disclosed", "prefer not to say", "rather not say",
+    "no answer", "未知", "保密", "不详", "不詳", "不明", "无", "無", "暂无", "暫無", "空", "未填", "未填写",
+    "未填寫", "未设置", "未設置", "未設定", "未公开", "未公開", "不公开", "不公開", "未透露", "隐藏", "隱藏",
+    "非公開",
+})  # fmt: skip
+_NOT_GIVEN = MARKERS | _PLACEHOLDERS
+
+
+def is_missing(text: str) -> bool:
+    return text.lower() in _NOT_GIVEN
+
+
+def left_empty(text: str, blank: T) -> T | Changed[T]:
+    """The value of a cell that `is_missing`."""
+    return Changed(blank, "not given, left empty") if text else blank

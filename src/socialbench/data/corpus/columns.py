@@ -1,0 +1,110 @@
+"""Reading a whole column, with each distinct cell read once."""
+
+import math
+import re
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from socialbench.data.corpus.cells.ids import PLAIN_ID
+from socialbench.data.corpus.cells.lists import nested_list
+from socialbench.data.corpus.cells.readers import reader_of
+from socialbench.data.corpus.cells.values import Changed, Column, as_text
+from socialbench.data.corpus.limits import MAX_CELL_CHARS
+from socialbench.data.corpus.options import ReadOptions
+from socialbench.data.corpus.origin import Origin
+from socialbench.data.corpus.schema import LIST_KINDS, NUMBER_KINDS, TEXT_KINDS, ColumnKind
+from socialbench.text.cleaning import plain_texts
+
+_TOO_LONG = f"has more than {MAX_CELL_CHARS:,} characters"
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def blank(kind: ColumnKind) -> object:
+    """The value of an empty cell."""
+    return math.nan if kind in NUMBER_KINDS else () if kind in LIST_KINDS else ""
+
+
+def clean_column(
+    column: "pd.Series[Any]", kind: ColumnKind, origin: Origin, options: ReadOptions
+) -> "pd.Series[Any]":
+    """The values of the cells that can be read. `origin` gets the faults of the others."""
+    if column.dtype != "str" and (column.dtype == object or kind in (*TEXT_KINDS, "paths", *LIST_KINDS)):
+        column = _as_plain_cells(column, kind, origin)
+    elif column.dtype == "str" and (too_long := column.str.len() > MAX_CELL_CHARS).any():
+        origin.reject(f"{column.name} {_TOO_LONG}", column[too_long])
+        column = column[~too_long]
+    if kind in TEXT_KINDS:
+        column = column.astype("str").fillna("").str.strip()
+        if kind == "prose":
+            column, changes = plain_texts(column)
+            for change, cells in changes.items():
+                origin.count(str(column.name), change, cells)
+        return column
+    if column.dtype == "str":
+        column = column.fillna("").str.strip()
+        if kind in ("id", "user") and column.str.fullmatch(PLAIN_ID).all():
+            return column
+    return _read_distinct(column, kind, origin, options)
+
+
+def _read_distinct(
+    column: "pd.Series[Any]", kind: ColumnKind, origin: Origin, options: ReadOptions
+) -> "pd.Series[Any]":
+    codes, distinct = pd.factorize(column)
+    cells = [cell if isinstance(cell, str | tuple) else as_text(cell).strip() for cell in distinct.tolist()]
+    counts = np.bincount(codes + 1, minlength=len(cells) + 1)[1:].tolist()
+    read = reader_of(kind, Column(cells, counts, options))
+    # The code -1, which pandas gives a missing cell, picks the blank at the end.
+    values = np.empty(len(cells) + 1, object)
+    values.fill(blank(kind))
+    faults: defaultdict[str, list[int]] = defaultdict(list)
+    for code, cell in enumerate(cells):
+        try:
+            value = read(cell)
+        except ValueError as cause:
+            faults[str(cause)].append(code)
+            continue
+        if isinstance(value, Changed):
+            origin.count(str(column.name), value.change, counts[code])
+            value = value.value
+        values[code] = value
+    dtype = "float64" if kind in NUMBER_KINDS else "object" if kind in LIST_KINDS else "str"
+    cleaned: pd.Series[Any] = pd.Series(values, dtype=dtype).take(codes).set_axis(column.index)
+    is_bad = np.zeros(len(column), bool)
+    for fault, bad in faults.items():
+        is_bad |= (rows := np.isin(codes, bad))
+        written = pd.Series(cells, dtype=object).take(codes[rows]).set_axis(column.index[rows])
+        origin.reject(f"{column.name} {{}} {fault}", written)
+    return cleaned[~is_bad] if faults else cleaned
+
+
+def _as_plain_cells(column: "pd.Series[Any]", kind: ColumnKind, origin: Origin) -> "pd.Series[Any]":
+    """Any objects as text, tuples of text or None. `map` would round whole numbers beside a missing one."""
+    plain, is_good = np.full(len(column), None, object), np.ones(len(column), bool)
+    takes_lists = kind in ("paths", *LIST_KINDS)
+
+    def whole(text: str) -> str:
+        if len(text) > MAX_CELL_CHARS:
+            raise ValueError(_TOO_LONG)
+        if text.isascii() or not _SURROGATE.search(text):
+            return text.strip()
+        if kind not in (*TEXT_KINDS, "tags"):
+            raise ValueError("is not valid UTF-8 text; an emoji may have been cut in half")
+        origin.count(str(column.name), "with half an emoji, which was removed")
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore").strip()
+
+    for position, (cell, missing) in enumerate(zip(column.tolist(), column.isna().tolist(), strict=True)):
+        try:
+            if isinstance(cell, str):
+                plain[position] = whole(cell)
+            elif takes_lists and isinstance(cell, list | tuple | set | frozenset | np.ndarray):
+                plain[position] = tuple(map(whole, nested_list(cell)))
+            elif not missing:
+                plain[position] = whole(as_text(cell))
+        except ValueError as cause:
+            origin.reject(f"{column.name} {{}} {cause}", {column.index[position]: cell})
+            is_good[position] = False
+    return pd.Series(plain, column.index, object, column.name)[is_good]
