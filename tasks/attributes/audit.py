@@ -8,7 +8,7 @@ from socialbench.core.arrays import Bools, Ints, is_among, shuffle_rows
 from socialbench.evaluation.family import Finding
 
 from ..shared.audit import Phrases, finding, named_classes
-from ..shared.copies import file_copies, text_copies
+from ..shared.copies import image_copies, text_copies
 from ..shared.no_input import no_input
 from .copies import user_copies
 from .evaluation import AttributeExperiment, user_inputs
@@ -28,7 +28,7 @@ def audit(experiment: AttributeExperiment) -> list[Finding]:
     names, everyone = Phrases(experiment.classes), np.arange(len(ids))
     said = [names.within("\n".join([network.names[user], *network.texts[user]])) for user in scored]
     users, author = user_copies(posts, network.follows), posts.user
-    texts, images = text_copies(posts.text), file_copies(posts.image)
+    texts, images = text_copies(posts.text), image_copies(posts)
     has_text, has_image = posts.text != "", posts.image != ""
     return [
         repeated("users", "test users are copies of a training user", users, everyone, everyone >= 0),

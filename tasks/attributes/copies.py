@@ -7,7 +7,7 @@ from socialbench.core.arrays import Floats, Ints, Sparse, count_pairs
 from socialbench.problems.posts import Posts
 from socialbench.text.copies import MIN_WORDS
 
-from ..shared.copies import LEAST_JACCARD, compared, copy_groups, file_copies, joined_pairs
+from ..shared.copies import LEAST_JACCARD, compared, copy_groups, file_copies, image_copies, joined_pairs
 from ..shared.overlaps import alike_rows, jaccard, pairs_of
 
 # What more users have, such as a viral post, says little of who somebody is.
@@ -21,7 +21,8 @@ def user_copies(posts: Posts, follows: Sparse) -> Ints:
     files = np.where(posts.image != "", posts.image, posts.video)
     words = texts.words + MIN_WORDS * (files != "")
     # A post without a copy counts towards its user's size, and is shared with nobody.
-    content = copy_groups(texts.group, file_copies(files), np.where(files == "", texts.wording, -1))
+    wording = np.where(files == "", texts.wording, -1)
+    content = copy_groups(texts.group, file_copies(files), image_copies(posts), wording)
     content = np.where(content < 0, len(posts) + np.arange(len(posts)), content)
     lengths = np.zeros(2 * len(posts))
     np.maximum.at(lengths, content, words)

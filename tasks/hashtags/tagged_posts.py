@@ -112,7 +112,7 @@ class TaggedPosts:
         files = self._everything.image, self._everything.video
         if not any((column[self.tagged] != "").any() for column in files):
             raise DoesNotFitError(f"shuffle_images needs images, and {self.corpus.name} has none.")
-        for column in files:
+        for column in (*files, self._everything.more_images):
             for rows in parts:
                 column[rows] = shuffle_rows(column[rows], seed)
 

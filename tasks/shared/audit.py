@@ -1,7 +1,8 @@
 """The checks that several families' audits make."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from socialbench.evaluation.family import Finding
 from socialbench.problems.posts import Posts
 from socialbench.text.tokens import normalise
 
-from .copies import file_copies, text_copies
+from .copies import image_copies, text_copies
 
 _EXAMPLES = 3
 
@@ -27,14 +28,16 @@ def across_posts(experiment: Experiment[Any], train: Posts, test: Posts) -> list
     (ids,), names = experiment.rows.ids.values(), experiment.names
     asked = np.unique(test.user[test.user >= 0])
 
-    def copied(check: str, find: Callable[[Texts], Ints], of_test: Texts, of_train: Texts) -> Finding:
-        found = is_among(*np.split(find(np.concatenate([of_test, of_train])), [len(of_test)]))
+    both = Posts(*(np.concatenate([getattr(test, f.name), getattr(train, f.name)]) for f in fields(Posts)))
+
+    def copied(check: str, groups: Ints, of_test: Texts) -> Finding:
+        found = is_among(*np.split(groups, [len(test)]))
         return finding(check, f"test {check} are copies of a training post's", found, ids, of_test != "")
 
     return [
         finding("users", "test users are in training too", np.isin(asked, train.user), names.users[asked]),
-        copied("texts", text_copies, test.text, train.text),
-        copied("images", file_copies, test.image, train.image),
+        copied("texts", text_copies(both.text), test.text),
+        copied("images", image_copies(both), test.image),
         later_rows(train.time, test.time, names.trained),
     ]
 

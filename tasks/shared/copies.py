@@ -23,9 +23,7 @@ LEAST_JACCARD = 0.6
 def post_copies(posts: Posts) -> Ints:
     """Posts with copied text, with the same image or video, or that are one row given twice."""
     texts = compared(posts.text)
-    return copy_groups(
-        texts.group, file_copies(posts.image), file_copies(posts.video), _same_rows(posts, texts)
-    )
+    return copy_groups(texts.group, image_copies(posts), file_copies(posts.video), _same_rows(posts, texts))
 
 
 def text_copies(texts: Texts) -> Ints:
@@ -36,6 +34,14 @@ def file_copies(digests: Texts) -> Ints:
     codes = copy_groups(text_codes(digests))
     is_placeholder = np.bincount(codes + 1)[codes + 1] > max(_FEW_POSTS, _PLACEHOLDER_SHARE * len(codes))
     return np.where(is_placeholder, -1, codes)
+
+
+def image_copies(posts: Posts) -> Ints:
+    """Posts that share any of their images."""
+    post, keys = posts.all_images()
+    # With a blank for each post without one, since a placeholder is known by its share of all posts.
+    blanks = np.full(np.count_nonzero(posts.image == ""), "", object)
+    return copy_groups(connected(post, file_copies(np.append(keys, blanks))[: len(post)], len(posts)))
 
 
 def text_codes(keys: Texts) -> Ints:

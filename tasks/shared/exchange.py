@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from socialbench.core.arrays import Bools, Ints, Ragged, Sparse, Texts
+from socialbench.data.corpus.cells.paths import BETWEEN_PATHS
 from socialbench.evaluation.experiment import Experiment, Names
 from socialbench.evaluation.metrics import METRICS
 from socialbench.problems.posts import Posts
@@ -26,8 +27,12 @@ def both_parts(experiment: Experiment[Any], train: Posts, valid: Bools, test: Po
 
 def posts_table(posts: Posts, names: Names) -> pd.DataFrame:
     ids = {"user_id": _named(posts.user, names.users), "item_id": _named(posts.item, names.items)}
-    plain = [field.name for field in fields(posts) if field.name not in ("user", "item", "given", "copies")]
-    return pd.DataFrame(ids | {name: getattr(posts, name) for name in plain})
+    apart = ("user", "item", "given", "copies", "more_images")
+    table = pd.DataFrame(ids | {f.name: getattr(posts, f.name) for f in fields(posts) if f.name not in apart})
+    images = (
+        BETWEEN_PATHS.join((first, *more)) for first, more in zip(posts.image, posts.more_images, strict=True)
+    )
+    return table.assign(image=list(images))
 
 
 def follows_table(follows: Sparse, names: Names) -> pd.DataFrame:

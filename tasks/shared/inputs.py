@@ -7,32 +7,33 @@ import pandas as pd
 
 from socialbench.core.arrays import Texts
 from socialbench.data.corpus import Corpus
+from socialbench.data.corpus.cells.paths import paths_in
 from socialbench.data.corpus.media import read_media
 from socialbench.problems.edges import Edges
-from socialbench.problems.posts import Posts, ReadMedia, none_given
+from socialbench.problems.posts import Posts, ReadMedia, empty_tuples
 
 from .numbering import Numbering, flatten, number_items
 
 
 def all_posts(corpus: Corpus, users: Numbering) -> Posts:
     """Every post, in the table's order, which the task must not pass on. Copies are not marked yet."""
-
-    def keys(column: str) -> Texts:
-        return np.array(
-            [corpus.media_digests.get(path, "") for path in corpus.column("posts", column)], object
-        )
-
+    digests, cells = corpus.media_digests, corpus.column("posts", "image")
+    image, more_images = np.full(len(cells), "", object), empty_tuples(len(cells))
+    for row in np.flatnonzero(cells != ""):
+        image[row], *others = dict.fromkeys(digests[path] for path in paths_in(cells[row]))
+        more_images[row] = tuple(others)
     return Posts(
         user=users(corpus.column("posts", "user_id")),
         item=number_items(corpus)(corpus.column("posts", "item_id")),
         time=corpus.column("posts", "time"),
         text=corpus.column("posts", "text"),
-        image=keys("image"),
-        video=keys("video"),
+        image=image,
+        more_images=more_images,
+        video=np.array([digests.get(path, "") for path in corpus.column("posts", "video")], object),
         likes=corpus.column("posts", "likes"),
         latitude=corpus.column("posts", "latitude"),
         longitude=corpus.column("posts", "longitude"),
-        given=none_given(corpus.rows("posts")),
+        given=empty_tuples(corpus.rows("posts")),
         copies=np.full(corpus.rows("posts"), -1),
     )
 

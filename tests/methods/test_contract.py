@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from socialbench import registry
-from socialbench.problems.posts import none_given
+from socialbench.problems.posts import empty_tuples
 from socialbench.testing import MethodContract
 from support.harness import contract_fit, task_for
 from support.models import demo_settings
@@ -35,7 +35,7 @@ class HashtagContract(MethodContract):
         method, problem, queries = contract_fit(self)
         unknown = dict.fromkeys(("user", "item"), np.array([-1]))
         unknown |= dict.fromkeys(("text", "image", "video"), np.array([""], object))
-        query = replace(queries.take(np.arange(1)), time=np.full(1, np.nan), given=none_given(1), **unknown)
+        query = replace(queries.take(np.arange(1)), time=np.full(1, np.nan), given=empty_tuples(1), **unknown)
         uses = problem.train_tags.sum(axis=0)[np.argsort(-method.score(query)[0])]
         assert (np.diff(uses) <= 0).all()
 

@@ -10,7 +10,7 @@ import numpy as np
 from socialbench.core.arrays import Bools, Ints, Sparse, Texts, count_pairs, permutation
 from socialbench.core.method import Method
 from socialbench.problems.edges import Edges
-from socialbench.problems.posts import Posts, ReadMedia, none_given
+from socialbench.problems.posts import Posts, ReadMedia, empty_tuples
 from socialbench.problems.splits import Holdout, Split, others
 
 
@@ -118,7 +118,10 @@ def user_queries(users: Ints) -> Posts:
         name: np.full(count, np.nan) for name in ("time", "likes", "latitude", "longitude")
     }
     item, copies = np.full((2, count), -1)
-    return Posts(user=users, item=item, given=none_given(count), copies=copies, **texts, **numbers)
+    given, more_images = empty_tuples(count), empty_tuples(count)
+    return Posts(
+        user=users, item=item, given=given, more_images=more_images, copies=copies, **texts, **numbers
+    )
 
 
 def as_queries(posts: Posts) -> Posts:

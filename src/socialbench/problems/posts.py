@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from itertools import chain
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -22,6 +23,8 @@ class Posts:
     text: Texts
     image: Texts
     """The digest of the file's content, which is also its key for `read_media`."""
+    more_images: Texts
+    """Where a post has several images, a tuple of those after the first. Otherwise ()."""
     video: Texts
     likes: Floats
     latitude: Floats
@@ -38,8 +41,19 @@ class Posts:
     def take(self, rows: Ints) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
+    def all_images(self) -> tuple[Ints, Texts]:
+        """The post and the key of every image, in the posts' order."""
+        first = np.flatnonzero(self.image != "")
+        several = np.flatnonzero(self.more_images.astype(bool))
+        post = np.append(first, np.repeat(several, [len(keys) for keys in self.more_images[several]]))
+        keys = np.append(
+            self.image[first], np.fromiter(chain.from_iterable(self.more_images[several]), object)
+        )
+        order = np.argsort(post, kind="stable")
+        return post[order], keys[order]
 
-def none_given(posts: int) -> Texts:
-    given = np.empty(posts, object)
-    given.fill(())
-    return given
+
+def empty_tuples(count: int) -> Texts:
+    tuples = np.empty(count, object)
+    tuples.fill(())
+    return tuples

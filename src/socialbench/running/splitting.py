@@ -10,6 +10,7 @@ import pandas as pd
 from socialbench.cache.storage import new_folder
 from socialbench.core.settings import Options
 from socialbench.data.corpus import Corpus
+from socialbench.data.corpus.cells.paths import BETWEEN_PATHS, paths_in
 from socialbench.data.corpus.media import read_media
 from socialbench.data.corpus.schema import TABLES
 from socialbench.data.io.export import save_table
@@ -54,12 +55,13 @@ def split(
 def _write(fold: FoldTables, corpus: Corpus, folder: Path) -> None:
     paths = {digest: path for path, digest in corpus.media_digests.items()}
 
-    def copied(key: str) -> str:
+    def copied(cell: str) -> str:
         # The file's own name and ending may tell its label.
-        if key and not (file := folder / "media" / key).exists():
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(read_media(corpus.media, paths[key]))
-        return key and f"media/{key}"
+        for key in paths_in(cell):
+            if not (file := folder / "media" / key).exists():
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(read_media(corpus.media, paths[key]))
+        return BETWEEN_PATHS.join(f"media/{key}" for key in paths_in(cell))
 
     for name, frame in fold.tables.items():
         if len(frame):

@@ -243,6 +243,14 @@ def test_only_the_latest_texts_are_read(method):
     assert run(method, corpus, texts=2).score < 0.7 < run(method, corpus, texts=3).score
 
 
+def test_every_image_of_a_post_is_read():
+    tables = corpus_of(lambda user: [IMAGES[0]]).tables
+    posts = tables["posts"].assign(image=[IMAGES[: 1 + side] for side in SIDES])
+    assert (
+        run("clip-mlp", Corpus(users=tables["users"], posts=posts, media=MEDIA), modality="image").score == 1
+    )
+
+
 def test_users_who_are_neither_trained_on_nor_scored_are_not_encoded(monkeypatch, tmp_path):
     monkeypatch.setenv("SOCIALBENCH_CACHE", str(tmp_path))
     tables = corpus_of(lambda user: [PETS[user % 2]]).tables

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from socialbench.core.arrays import Floats, Ints
+from socialbench.core.arrays import Floats, Ints, Texts
 from socialbench.problems.attributes import Network
 
 from ....parts.encoders.frozen import ImageEncoder, TextEncoder
@@ -116,14 +116,20 @@ def image_embeddings(_: Network, model: EncoderArgs, latest: int, cut: bool) -> 
 def latest_images(network: Network, users: Sequence[int], count: int) -> list[list[tuple[str, ImageInfo]]]:
     """Each user's latest readable images. An earlier one takes the place of one that is left out."""
     known = _known_images(network)
-    bounds = np.searchsorted(network.posts.user, np.array([users, np.add(users, 1)]).T)
-    by_user = [list(filter(None, network.posts.image[start:stop])) for start, stop in bounds]
+    post, images = _all_images(network)
+    bounds = np.searchsorted(network.posts.user[post], np.array([users, np.add(users, 1)]).T)
+    by_user = [images[start:stop].tolist() for start, stop in bounds]
     while True:
         latest = [[key for key in keys if key not in known or known[key].width][-count:] for keys in by_user]
         unknown = list(dict.fromkeys(key for keys in latest for key in keys if key not in known))
         if not unknown:
             return [[(key, known[key]) for key in keys] for keys in latest]
         known.update(zip(unknown, inspect(unknown, network.read_media), strict=True))
+
+
+@per_network
+def _all_images(network: Network) -> tuple[Ints, Texts]:
+    return network.posts.all_images()
 
 
 @per_network

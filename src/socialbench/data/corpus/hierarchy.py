@@ -31,7 +31,8 @@ def check_hierarchy(tables: dict[str, pd.DataFrame], origins: Mapping[str, Origi
 
 def _unlinked(frame: pd.DataFrame, column: str, unknown: set[str]) -> pd.DataFrame:
     if column == "topics":
-        return frame.assign(topics=[tuple(t for t in topics if t not in unknown) for topics in frame[column]])
+        known = frame[column].map(lambda topics: tuple(topic for topic in topics if topic not in unknown))
+        return frame.assign(topics=known)
     is_known = ~frame[column].isin(unknown)
     if column == "topic_id":
         return frame[is_known]

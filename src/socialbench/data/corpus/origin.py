@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
+from typing import Any, SupportsInt
 
 import pandas as pd
 
@@ -39,7 +39,8 @@ class Origin:
 
     def place(self, number: Any) -> str:
         if self.parts:
-            return self.parts[number // _ROWS_PER_PART].place(number % _ROWS_PER_PART)
+            part, line = divmod(int(number), _ROWS_PER_PART)
+            return self.parts[part].place(line)
         return f"{self.name}, {self.unit} {self.names[number] if self.names else number}"
 
     def error(self, number: object, cause: str) -> InputError:
@@ -59,7 +60,7 @@ class Origin:
             )
             fault.examples |= {number: _shown(value) for number, value in first}
 
-    def count(self, column: str, change: str, cells: int = 1) -> None:
+    def count(self, column: str, change: str, cells: SupportsInt = 1) -> None:
         """`change` follows a number of cells or rows, as in 3 "were in milliseconds"."""
         if cells:
             self.changes[column, change] += int(cells)

@@ -47,7 +47,7 @@ def _reject(
     ids: "pd.Series[str]", group: "pd.Series[int]", differs: "pd.Series[bool]", name: str, origin: Origin
 ) -> None:
     if differs.any():
-        first = differs.index[group[differs.index] == group[differs.idxmax()]][0]
+        first = differs.index[group[differs.index] == group[differs.index[differs]].iloc[0]][0]
         earlier = origin.place(first).removeprefix(f"{origin.name}, ")
         origin.reject(
             f"{ids.name} {{}} is also on {earlier}, with other values of {name}", ids[differs.index[differs]]

@@ -143,7 +143,7 @@ class Corpus:
             self._tables["follows"] = both_ways(self._tables["follows"])
         self._digest_media()
         if "posts" in self._tables:
-            self._tables["posts"] = complete_tags(self._tables["posts"], self._origins["posts"])
+            self._tables["posts"] = complete_tags(self._tables["posts"], self._origins["posts"], options)
 
     def _digest_media(self) -> None:
         if "posts" in self._tables:

@@ -16,7 +16,7 @@ _UNITS = {
 # The label of a button, which stands alone while nobody has pressed it.
 _LIKES = "点赞|點讚|赞|讚|likes?"
 _DISPLAYED = re.compile(
-    rf"(?:(?:{_LIKES}) ?)?\[?(?P<number>\d[\d.,]*) ?(?P<unit>{'|'.join(_UNITS)})\+?\]?"
+    rf"(?:(?:{_LIKES}) ?)?\[?(?P<number>\d[\d.,]{{0,20}}) ?(?P<unit>{'|'.join(_UNITS)})\+?\]?"
     rf" ?(?:[个次]?(?:{_LIKES}))?"
 )
 
@@ -38,7 +38,7 @@ def read_count(text: str) -> float | Changed[float]:
     if not shown or shown["number"] == plain:
         return _read_whole(text)
     if shown["unit"]:
-        count = float(round(value_of(read_weight(shown["number"])) * _UNITS[shown["unit"]]))
+        count = round(value_of(read_weight(shown["number"])) * _UNITS[shown["unit"]], 0)
     else:
         count = value_of(_read_whole(shown["number"]))
     return Changed(count, "such as 3.4万, 2.5K or 99+, read as numbers")
