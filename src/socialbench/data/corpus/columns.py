@@ -11,7 +11,7 @@ import pandas as pd
 from socialbench.data.corpus.cells.ids import PLAIN_ID
 from socialbench.data.corpus.cells.lists import nested_list
 from socialbench.data.corpus.cells.readers import reader_of
-from socialbench.data.corpus.cells.values import Changed, Column, as_text
+from socialbench.data.corpus.cells.values import Changed, Column, as_text, without_half_emoji
 from socialbench.data.corpus.limits import MAX_CELL_CHARS
 from socialbench.data.corpus.options import ReadOptions
 from socialbench.data.corpus.origin import Origin
@@ -94,7 +94,7 @@ def _as_plain_cells(column: "pd.Series[Any]", kind: ColumnKind, origin: Origin) 
         if kind not in (*TEXT_KINDS, "tags"):
             raise ValueError("is not valid UTF-8 text; an emoji may have been cut in half")
         origin.count(str(column.name), "with half an emoji, which was removed")
-        return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore").strip()
+        return without_half_emoji(text).strip()
 
     for position, (cell, missing) in enumerate(zip(column.tolist(), column.isna().tolist(), strict=True)):
         try:

@@ -14,7 +14,7 @@ def tags(written, **options):
     [
         "Tide|low kelp|tide", "['tide', 'low kelp']", '["tide","low kelp"]', "['tide' 'low kelp']",
         "[u'tide', None, u'low kelp']", "('tide', 'low kelp')", 'c("tide", "low kelp")', "[tide, low kelp]",
-        '{tide,"low kelp"}', '["#tide", "\\u006cow kelp"]', "#tide##low kelp#",
+        '{tide,"low kelp"}', '["#tide", "\\u006cow kelp"]', "#tide##low kelp#", '["tide\\ud83c", "low kelp"]',
         "[{'text': 'tide', 'indices': [0, 4]}, {'text': 'low kelp', 'indices': [5, 9]}]",
         '[{"start": 4, "tag": "tide"}, {"start": null, "tag": "low kelp"}]',
         ["tide", "low kelp"], [{"name": "tide", "url": "x"}, {"name": "low kelp", "url": "y"}],

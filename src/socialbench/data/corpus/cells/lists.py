@@ -11,7 +11,14 @@ from functools import partial
 from socialbench.data.corpus.cells.ids import read_id
 from socialbench.data.corpus.cells.missing import MARKERS, left_empty
 from socialbench.data.corpus.cells.separators import suspected_separator
-from socialbench.data.corpus.cells.values import Changed, Column, Reader, as_text, value_of
+from socialbench.data.corpus.cells.values import (
+    Changed,
+    Column,
+    Reader,
+    as_text,
+    value_of,
+    without_half_emoji,
+)
 from socialbench.text.hashtags import normalise_tag, split_marked
 
 # Where platforms keep the name, in an object that stands for a tag or an image.
@@ -73,9 +80,9 @@ def nested_list(cell: Iterable[object]) -> tuple[str, ...]:
 def printed_list(text: str) -> Sequence[str] | None:
     """The values of a list of quoted texts or of objects, and None for any other text."""
     if _OF_QUOTED.fullmatch(text):
-        return nested_list(map(_literal, re.findall(_QUOTED, text)))
+        return [_unquoted(value) for value in re.findall(_QUOTED, text)]
     if _OF_OBJECTS.fullmatch(text) and isinstance(objects := _literal(text), list):
-        return nested_list(objects)
+        return [without_half_emoji(value) for value in nested_list(objects)]
     if _CUT_SHORT.fullmatch(text):
         raise ValueError(_DAMAGED)
     return None
@@ -124,6 +131,10 @@ def _name(entity: Mapping[object, object]) -> object:
         if entity.get(key) is not None:
             return entity[key]
     raise ValueError(f"holds an object that has none of the keys {', '.join(_NAME_KEYS)}")
+
+
+def _unquoted(value: str) -> str:
+    return without_half_emoji(str(_literal(value))) if "\\" in value else value.removeprefix("u")[1:-1]
 
 
 def _literal(text: str) -> object:

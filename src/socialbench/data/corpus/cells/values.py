@@ -55,3 +55,8 @@ def as_text(cell: object) -> str:
         return cell.decode() if isinstance(cell, bytes) else str(cell)
     except UnicodeError:
         raise ValueError("is not valid UTF-8 text") from None
+
+
+def without_half_emoji(text: str) -> str:
+    """A text that was cut by its UTF-16 length can end in half of a character, which no file can hold."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
