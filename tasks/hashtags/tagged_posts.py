@@ -69,7 +69,7 @@ class TaggedPosts:
 
     def posts(self, rows: Ints) -> Posts:
         posts = self._everything.take(rows)
-        return replace(posts, text=np.array([remove_hashtags(text) for text in posts.text], object))
+        return replace(posts, text=np.array(list(map(remove_hashtags, posts.text, self.tags[rows])), object))
 
     def divided(self) -> tuple[TrainingPart, Ints]:
         """The training part, and the test's rows."""

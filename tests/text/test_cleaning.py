@@ -36,7 +36,7 @@ INVISIBLE = [
     ("pot\xadtery \u2066@jo\u2069 \u202ea\x00b\x7f", "pottery @jo ab"),
     ("\ue627陶艺超话", "陶艺超话"),
     ("a\u200db\u200cc 😂\u200d d\U000e0067", "abc 😂 d"),
-    ("one\x0btwo\x97three", "one two three"),
+    ("one\x0btwo\x85three", "one two three"),
 ]
 BOILERPLATE = [
     ("转发微博", ""),

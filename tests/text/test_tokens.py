@@ -20,6 +20,16 @@ from socialbench.text.tokens import content_words
             "看 http://t.cn/Ab?x=1#top 好 www.example.org/a",
         ),
         ("@Some_One: me@example.org @小明 好", "@some_one me example org @小明 好"),
+        (
+            "[笑cry][笑哭R][doge][awsl][打call][哆啦A梦吃惊]",
+            "[笑cry] [笑哭R] [doge] [awsl] [打call] [哆啦A梦吃惊]",
+        ),
+        ("[video] [猫vs狗]", "video 猫 vs 狗"),
+        ("#Taylor Swift#唱歌", "#taylor_swift 唱歌"),
+        ("#good old days# again", "#good_old_days again"),
+        ("RT@jo smart@jo sh!@t @_@ @josé", "rt @jo smart jo sh t _ josé"),
+        ("と@joさん @jo@a.example @https://a.org", "と @jo さん @jo@a.example https://a.org"),
+        ("好！@jo ok@小明@a小红-1：#话题#@al", "好 @jo ok @小明 @a小红-1 #话题 @al"),
         ("用Python写", "用 python 写"),
         ("", ""),
     ],
@@ -29,7 +39,7 @@ def test_tokens(text, tokens):
 
 
 def test_content_words_drop_stop_words_numbers_handles_and_links():
-    assert content_words("The violin de la 我们的足球 2024 @someone http://a.org :) #Live") == [
+    assert content_words("The violin de la 我们的足球 2024 @someone @jo@a.example http://a.org :) #Live") == [
         "violin",
         "足球",
         "#live",

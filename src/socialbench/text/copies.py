@@ -1,6 +1,5 @@
 """Which texts are copies of each other: pasted twice, retweeted, reposted or cut short."""
 
-import html
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,11 +22,11 @@ _HANDLE = r"@[\pL\pN_·-]+(?:\.[a-z0-9_]+)*"
 _RETWEET = rf"\b(?:[rmq]t|repost):? *{_HANDLE}|^\W*rt\b(?: +\w+:)?"
 _REPOST = rf"{_RETWEET}|// *{_HANDLE}|{_HANDLE}[ )]?:|^转发?:|转发内容:|转发了[^:]{{1,40}}的微博:"
 _LINK = r"(?:https?://|www\.|\b(?:pic\.twitter\.com|t\.co|t\.cn|bit\.ly)/)[!-~]*"
-# Platforms add these to a copy, or change them in it.
-_ADDED = rf"{_LINK}|(?:\bvia )?{_HANDLE}|转发微博|o?网页链接|收起全文d?|\[[\p{{Han}}a-z]{{1,6}}\]"
+# Platforms add these to a copy, or change them in it. Cleaning leaves a 网页链接 between two words.
+_ADDED = rf"{_LINK}|(?:\bvia )?{_HANDLE}|o?网页链接|\[[\p{{Han}}a-z]{{1,6}}\]"
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 # With the last word, of which only a piece may be left.
-_CUT = rf"[^ {_UNSPACED}]* ?\.\.\.(?:[^\pL\pN]|展开全文c?|全文|{_LINK})*$"
+_CUT = rf"[^ {_UNSPACED}]* ?\.\.\.(?:[^\pL\pN]|{_LINK})*$"
 _SEPARATOR = "\x00"
 
 
@@ -43,6 +42,7 @@ class TextCopies(NamedTuple):
 
 
 def compare_texts(texts: Texts) -> TextCopies:
+    """`texts` are plain, as a corpus holds them."""
     code, distinct = pd.factorize(texts)
     plain = _plain(distinct)
     parts = pc.split_pattern(pc.replace_substring_regex(plain, _REPOST, _SEPARATOR), _SEPARATOR)
@@ -75,8 +75,7 @@ def compare_texts(texts: Texts) -> TextCopies:
 
 
 def _plain(texts: Texts) -> Any:
-    unescaped = map(html.unescape, texts)
-    plain = (normalise(remove_hashtags(text) if "#" in text or "＃" in text else text) for text in unescaped)
+    plain = (normalise(remove_hashtags(text) if "#" in text or "＃" in text else text) for text in texts)
     return pa.array(plain, pa.large_string())
 
 

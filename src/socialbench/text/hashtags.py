@@ -1,9 +1,18 @@
-"""Finding the hashtags of a post, and taking them out of it."""
+"""Finding the hashtags of a post, spelling them, and taking them out of it."""
 
 import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from itertools import chain, pairwise
 
+import numpy as np
 import regex
 
+from socialbench.core.arrays import Texts
+from socialbench.text.boilerplate import TAG_KIND
+from socialbench.text.chinese import simplify
+from socialbench.text.invisible import visible
 from socialbench.text.patterns import HASHTAGS, LETTER, LINK
 
 # Links are matched only to be passed over: their #fragment is no tag.
@@ -12,34 +21,119 @@ _HASHTAGS = regex.compile(rf"(?=[#＃HhWw])(?:(?:{LINK})(*SKIP)(*FAIL)|{HASHTAGS
 _MAYBE_A_TAG = regex.compile(
     rf"(?:{LINK}|&#\w+;|(?<!{LETTER})[CFcf]#)(*SKIP)(*FAIL)|[#＃](?!\uFE0F?\u20E3)\w+", regex.V1
 )
+_LINK = regex.compile(LINK, regex.V1)
+_TAG_PAGE = regex.compile(r"/(?:tags?|hashtag)/|=%23")
 _MARKS = regex.compile("[#＃]")
+_KIND_SUFFIX = regex.compile(rf"(?<=.){TAG_KIND}$")
+_SEPARATORS = regex.compile("[,，、;；|]")
 
 
+@lru_cache(maxsize=2**16)
 def normalise_tag(tag: str) -> str:
-    """The one spelling of a tag: lower case, ordinary width, and without the marks around it."""
-    tag = unicodedata.normalize("NFKC", tag).strip().lower()
+    """The one spelling of a tag: lower case, ordinary width, and only its visible name."""
+    tag = unicodedata.normalize("NFKC", visible(tag)).strip().lower()
     # A mark at the end alone belongs to the name, as in "c#".
-    return tag.strip("#").strip() if tag.startswith("#") else tag
+    tag = tag.strip("#").strip() if tag.startswith("#") else tag
+    return _KIND_SUFFIX.sub("", tag).rstrip() if tag.endswith("]") else tag
+
+
+def tag_names(marked: str) -> list[str]:
+    """The distinct tags in one match of `HASHTAGS`."""
+    return list(dict.fromkeys(filter(None, map(normalise_tag, marked.replace("＃", "#").split("#")))))
 
 
 def find_hashtags(text: str) -> tuple[str, ...]:
     """The distinct tags marked in `text`, in order."""
     if not _is_marked(text):
         return ()
-    tags = (normalise_tag(name) for match in _HASHTAGS.findall(text) for name in _MARKS.split(match))
-    return tuple(dict.fromkeys(filter(None, tags)))
+    return tuple(dict.fromkeys(chain.from_iterable(map(tag_names, _HASHTAGS.findall(text)))))
 
 
-def remove_hashtags(text: str) -> str:
+def split_marked(cell: str) -> list[str]:
+    """The names in a cell that holds only tags, written with marks, as in "#a##b#" and "#a, #b"."""
+    pieces = _MARKS.split(cell)
+    # A mark closes a name if it touches it, and opens no other.
+    is_closed = [
+        _is_in_a_name(piece[-1:]) and not _is_in_a_name(following[:1])
+        for piece, following in pairwise(pieces)
+    ] + [False]
+    all_closed = all(closed for piece, closed in zip(pieces, is_closed, strict=True) if _listed(piece))
+    names = []
+    for number, (piece, closed) in enumerate(zip(pieces, is_closed, strict=True)):
+        parts = _listed(piece)
+        if closed and parts[-1].lower() in ("c", "f") and (len(parts) > 1 or not number or not all_closed):
+            names += [*parts[:-1], f"{parts[-1]}#"]
+        else:
+            names += [piece.strip()] if closed and number else parts
+    return names
+
+
+def _is_in_a_name(character: str) -> bool:
+    return bool(_listed(character))
+
+
+def _listed(text: str) -> list[str]:
+    return [name for part in _SEPARATORS.split(text) if (name := part.strip())]
+
+
+def merge_spellings(tags: Texts) -> Texts:
+    """Cells of tags, in which a tag written in both Simplified and Traditional has its commonest spelling.
+
+    A tie goes to Simplified. Where that spelling never occurs, as in Japanese or in Taiwan, nothing changes.
+    """
+    uses = Counter(chain.from_iterable(tags))
+    others = defaultdict(list)
+    for tag in uses:
+        if (simplified := simplify(tag)) != tag and simplified in uses:
+            others[simplified].append(tag)
+    merged = {}
+    for simplified, traditional in others.items():
+        spellings = [simplified, *sorted(traditional)]
+        merged |= dict.fromkeys(spellings, max(spellings, key=uses.__getitem__))
+    if not merged:
+        return tags
+    cells = (tuple(dict.fromkeys(merged.get(tag, tag) for tag in cell)) for cell in tags)
+    return np.fromiter(cells, object, len(tags))
+
+
+def remove_hashtags(text: str, listed: Collection[str] = ()) -> str:
     """`text` without its marked tags. Spaces are evened out, since their number would count the tags.
 
-    What only might be a tag goes too, as in "fun#love" and "#2024": a tags column may list it.
+    What only might be a tag goes too, as in "fun#love" and "#2024", and so do links to a tag's page. `listed`
+    are the post's tags by its tags column, which alone can tell that "#new york" or "#k-pop" is one.
     """
-    if _is_marked(text):
-        text = _HASHTAGS.sub(" ", text)
-    if _is_marked(text):
-        text = _MAYBE_A_TAG.sub(" ", text)
-    return " ".join(text.split())
+    if not _is_marked(text):
+        return " ".join(text.split())
+    if _TAG_PAGE.search(text):
+        text = _LINK.sub(lambda link: " " if _TAG_PAGE.search(link[0]) else link[0], text)
+    found = list(_HASHTAGS.finditer(text))
+    spans = [match.span() for match in found]
+    if listed and (missed := set(listed).difference(*(tag_names(match[0]) for match in found))):
+        spans = sorted([*spans, *_where_marked(text, missed)])
+    kept, end = [], 0
+    for start, stop in spans:
+        kept.append(text[end:start])
+        end = max(end, stop)
+    text = " ".join([*kept, text[end:]])
+    return " ".join((_MAYBE_A_TAG.sub(" ", text) if _is_marked(text) else text).split())
+
+
+def _where_marked(text: str, tags: Collection[str]) -> Iterator[tuple[int, int]]:
+    """The spans of a mark, one of `tags` in any spelling, and the closing mark if there is one."""
+    names = {"".join(map(_fold, tag)) for tag in tags}
+    longest = max(map(len, names))
+    for mark in _MARKS.finditer(text):
+        name = ""
+        # Spaces fold to nothing, so the text may be longer than the name.
+        for end, character in enumerate(text[mark.end() : mark.end() + 2 * longest + 1], mark.end() + 1):
+            name += _fold(character)
+            if name in names and not character.isspace():
+                yield mark.start(), end + bool(regex.match(r"[#＃](?!\w)", text, pos=end))
+
+
+@lru_cache(maxsize=2**14)
+def _fold(character: str) -> str:
+    return simplify(unicodedata.normalize("NFKD", visible(character)).casefold().strip())
 
 
 def _is_marked(text: str) -> bool:

@@ -3,13 +3,13 @@
 import regex
 
 _UNSEEN = (
-    "\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x95\x98-\x9f"  # Control characters.
+    "\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f"  # Control characters.
     "\xad\u034f\u180e\u200b\u2060-\u2064\ufeff\ufff9-\ufffc"  # Hints for layout, and the byte-order mark.
     "\u061c\u200e\u200f\u202a-\u202e\u2066-\u206f"  # Writing directions.
     "\ue600-\ue7ff"  # Icon fonts, such as Weibo's. The rest of the private-use area has old phones' emoji.
 )
-# These stand between words. The last three are an ellipsis and two dashes, in Windows text read as Latin-1.
-_BLANK = "\x0b\x0c\x1c-\x1f\u3164\uffa0\x85\x96\x97"
+# These stand between words, so a space takes their place.
+_BLANK = "\x0b\x0c\x1c-\x1f\x85\u3164\uffa0"
 _JOINERS, _TAG_CHARACTERS = "\u200c\u200d", "\U000e0000-\U000e007f"
 
 MAYBE_INVISIBLE = f"[{_UNSEEN}{_BLANK}{_JOINERS}{_TAG_CHARACTERS}]"
@@ -30,6 +30,6 @@ _STRAY = regex.compile(rf"(?=[{_JOINERS}{_TAG_CHARACTERS}])(?:(?:{_NEEDED})(*SKI
 
 def visible(text: str) -> str:
     """`text` without invisible characters, but for those that an emoji or a script needs."""
-    if not _ANY.search(text):
+    if (text.isascii() and text.isprintable()) or not _ANY.search(text):
         return text
     return _STRAY.sub("", _SPACES.sub(" ", _DROPPED.sub("", text)))

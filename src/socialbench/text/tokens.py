@@ -1,22 +1,22 @@
 """The tokeniser."""
 
 import unicodedata
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Literal
 
 import regex
 import rjieba
-from opencc import OpenCC
 
 from socialbench.text import patterns
-from socialbench.text.hashtags import find_hashtags
+from socialbench.text.chinese import has_han, simplify
+from socialbench.text.hashtags import tag_names
 from socialbench.text.stop_words import stop_words
 
 TokenKind = Literal["word", "hashtag", "mention", "link", "emoticon"]
 
 # In order of precedence. The segmenter comes last, because it would break all that comes before.
 _PIECES = {
-    "link": patterns.LINK,
+    "link": f"{patterns.LINK}|{patterns.ADDRESS}",
     "emoticon": f"{patterns.EMOJI}|{patterns.EMOTICON}",
     "mention": patterns.MENTION,
     "hashtags": patterns.HASHTAGS,
@@ -24,7 +24,7 @@ _PIECES = {
     "han": patterns.HAN,
 }
 _PIECE = regex.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PIECES.items()), regex.V1)
-_HAN = regex.compile(patterns.HAN)
+_CLOSING_MARK = regex.compile(r"#(?<=\S#)(?!\w)")
 
 
 Token = tuple[str, TokenKind]
@@ -33,8 +33,9 @@ Token = tuple[str, TokenKind]
 def split_chunks(text: str) -> list[str]:
     """Chunks of `text` that can be tokenised separately. Most recur, so their tokens can be cached."""
     text = unicodedata.normalize("NFKC", text)
-    # No other token holds a space.
-    return [text] if text.count("#") > 1 and _HAN.search(text) else text.split()
+    # No token but a closed tag holds a space.
+    may_close = text.count("#") > 1 and (has_han(text) or _CLOSING_MARK.search(text))
+    return [text] if may_close else text.split()
 
 
 def scan(chunk: str) -> tuple[Token, ...]:
@@ -47,12 +48,12 @@ def scan(chunk: str) -> tuple[Token, ...]:
         if kind == "word":
             tokens.append((piece.lower().replace("’", "'"), "word"))
         elif kind == "han":
-            tokens.extend((word, "word") for word in rjieba.cut(_simplify(piece)))
+            tokens.extend((word, "word") for word in rjieba.cut(simplify(piece)))
         elif kind == "hashtags":
-            tokens.extend((f"#{_simplify(tag)}", "hashtag") for tag in find_hashtags(piece))
+            tokens.extend((f"#{simplify(tag)}", "hashtag") for tag in tag_names(piece))
         elif kind == "emoticon":
             # U+FE0F only asks for colour: keyboards differ in whether they send it.
-            tokens.append((_simplify(piece.replace("\ufe0f", "")), "emoticon"))
+            tokens.append((simplify(piece.replace("\ufe0f", "")), "emoticon"))
         elif kind == "mention":
             tokens.append((piece.lower(), "mention"))
         else:
@@ -77,16 +78,7 @@ def content_words(text: str) -> list[str]:
 
 def normalise(text: str) -> str:
     """Lower case, ordinary width and Simplified Chinese, for methods that read characters."""
-    return _simplify(unicodedata.normalize("NFKC", text).lower())
+    return simplify(unicodedata.normalize("NFKC", text).lower())
 
 
 _cached_scan = lru_cache(maxsize=2**17)(scan)
-
-
-def _simplify(text: str) -> str:
-    return text if text.isascii() or not _HAN.search(text) else str(_converter().convert(text))
-
-
-@cache
-def _converter() -> OpenCC:
-    return OpenCC("t2s")

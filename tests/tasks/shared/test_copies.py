@@ -7,11 +7,16 @@ import pytest
 import socialbench
 from socialbench import Corpus, DoesNotFitError
 from socialbench.tasks.shared.copies import text_copies
+from socialbench.text.cleaning import plain_texts
 from support.files import save_folder
 from support.harness import prepare
 
 TWEET = "the harbour bridge is closed until friday because of repairs to its northern cables"
 WEIBO = "今天在西湖边看到了一只很大的白鹭飞过断桥"
+
+
+def copies_among(texts):
+    return text_copies(plain_texts(pd.Series(texts, dtype="str"))[0].to_numpy(object))
 
 
 def sentences(count, seed=0, words=10):
@@ -67,7 +72,7 @@ def crawled_twice(posts_each=1, again=slice(None)):
     ],
 )
 def test_forms_of_a_copy(first, second):
-    groups = text_copies(np.array([first, second, "the harbour bridge is open again today"], object))
+    groups = copies_among([first, second, "the harbour bridge is open again today"])
     assert groups[0] == groups[1] > groups[2] == -1
 
 
@@ -85,7 +90,7 @@ def test_forms_of_a_copy(first, second):
     ],
 )
 def test_what_is_no_copy(texts):
-    assert (text_copies(np.array(texts, object)) == -1).all()
+    assert (copies_among(texts) == -1).all()
 
 
 def test_users_crawled_twice_do_not_inflate_a_score(bench):
