@@ -1,13 +1,16 @@
-"""The cleaning of the BERT and LDA paper, as options of `interests`."""
+"""The cleaning of the BERT and LDA paper, and a user's own stop words, as options of `interests`."""
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import Field, field_serializer, field_validator
 
 from socialbench.core.arrays import Ints, Texts
 from socialbench.errors import DoesNotFitError
 from socialbench.evaluation.task import Protocol
+from socialbench.text.removal import remove_words
 from socialbench.text.tokens import content_words
+
+from .stop_words import describe_words, read_words
 
 _KEPT_FIRST = {"valid": 1, "test": 2}
 
@@ -17,6 +20,20 @@ class PostCleaning(Protocol):
     """Leave out posts with fewer words. Stop words, numbers, emoji, mentions and links don't count."""
     drop_repeats: bool = False
     """Keep only one of the posts that have the same counted words in the same order."""
+    stop_words: tuple[str, ...] | None = None
+    """More stop words, taken out of every post: words with commas between, or the path of a file of them."""
+
+    @field_validator("stop_words", mode="before")
+    @classmethod
+    def _read(cls, value: object) -> tuple[str, ...] | None:
+        return None if value is None else read_words(value) or None
+
+    @field_serializer("stop_words", when_used="json-unless-none")
+    def _describe(self, words: tuple[str, ...]) -> str:
+        return describe_words(words)
+
+    def without_stop_words(self, text: Texts) -> Texts:
+        return remove_words(text, self.stop_words) if self.stop_words else text
 
     def cleaned(self, rows: Ints, text: Texts, split: Texts) -> Ints:
         """The `rows` that stay, in their order."""

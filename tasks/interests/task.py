@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, field_validator, model_validator
 
-from socialbench.core.arrays import Ints
+from socialbench.core.arrays import Ints, Texts
 from socialbench.data.corpus import Corpus
 from socialbench.errors import DoesNotFitError
 from socialbench.evaluation.experiment import Names
@@ -68,10 +68,11 @@ class Interests(Task):
         users, protocol = number_users(corpus), self.protocol
         posts, (order, ids) = all_posts(corpus, users), post_order(corpus)
         category, split = corpus.column("posts", "category"), corpus.column("posts", "split")
-        order = protocol.cleaned(order, posts.text, split)
+        text = protocol.without_stop_words(posts.text)
+        order = protocol.cleaned(order, text, split)
         holdout = Holdout(protocol.holdout, protocol.test_share, protocol.split_seed)
         is_labelled = corpus.has("posts", "category")
-        posts, copies = self._with_copies(posts, order)
+        posts, copies = self._as_given(posts, text, order)
         if is_labelled:
             parts = [self._divide(corpus, order, posts, holdout)]
             ((train, test),), counts = screen_copies(parts, copies, protocol)
@@ -113,7 +114,8 @@ class Interests(Task):
             raise DoesNotFitError(f"{corpus.name} has no posts.")
         posts, (order, ids) = all_posts(corpus, number_users(corpus)), post_order(corpus)
         category, protocol = corpus.column("posts", "category"), self.protocol
-        train = protocol.cleaned(order, posts.text, corpus.column("posts", "split"))
+        text = protocol.without_stop_words(posts.text)
+        train = protocol.cleaned(order, text, corpus.column("posts", "split"))
         asked = order[category[order] == ""]
         if not len(asked):
             raise nothing_to_predict(corpus, "post", "a category")
@@ -122,7 +124,7 @@ class Interests(Task):
             raise DoesNotFitError(f"category has only one class: {known.pop()}. It needs two, or none.")
         most, may_choose = self._clusters(len(known))
         holdout = Holdout(protocol.holdout, protocol.test_share, protocol.split_seed)
-        posts = self._with_copies(posts, train)[0]
+        posts = self._as_given(posts, text, train)[0]
         problem = InterestProblem(
             posts.take(train), most, marked_valid(corpus, "posts", train), holdout, may_choose
         )
@@ -138,11 +140,14 @@ class Interests(Task):
             context=category[train],
         )
 
-    def _with_copies(self, posts: Posts, rows: Ints) -> tuple[Posts, Ints]:
-        """The posts with their copies marked, and the copies whether or not the splits respect them."""
+    def _as_given(self, posts: Posts, text: Texts, rows: Ints) -> tuple[Posts, Ints]:
+        """The posts with this `text` and their copies marked, and the copies even if the splits ignore them.
+
+        Copies are found in the posts as written, so that stop words hide none.
+        """
         copies = np.full(len(posts), -1)
         copies[rows] = post_copies(posts.take(rows))
-        return replace(posts, copies=enforced(copies, self.protocol)), copies
+        return replace(posts, text=text, copies=enforced(copies, self.protocol)), copies
 
     def _clusters(self, categories: int) -> tuple[int, bool]:
         protocol = self.protocol
