@@ -51,6 +51,7 @@ from support.harness import prepare
         ("#奈良 いい天気#大仏", ("奈良", "大仏"), "いい天気"),
         ("#鬼灭の刃#好看の很", ("鬼灭の刃",), "好看の很"),
         ("by abc#庭院2.0上线# 好", ("庭院2.0上线",), "by abc 好"),
+        ("vlog#维生素C# live#Taylor Swift#新歌", ("维生素c", "taylor swift"), "vlog live 新歌"),
         ("3#楼在左，4#楼在右", (), "3 ，4"),
         ("#good old days# again", ("good old days",), "again"),
         ("#K-pop# #iOS17.1#好用 #c++#", ("k-pop", "ios17.1", "c++"), "好用"),

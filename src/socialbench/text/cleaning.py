@@ -37,7 +37,7 @@ def plain_texts(texts: pd.Series) -> tuple[pd.Series, dict[str, int]]:
         plain.append(cleaned)
         counts.update(dict.fromkeys(faults, uses))
     if counts:
-        texts.iloc[rows] = pd.array(plain, texts.dtype).take(code)
+        texts.iloc[rows] = pd.Index(plain, dtype="str").take(code)
     return texts, {fault: counts[fault] for fault in _STEPS if counts[fault]}
 
 

@@ -24,8 +24,8 @@ _MAYBE_A_TAG = regex.compile(
 _LINK = regex.compile(LINK, regex.V1)
 _TAG_PAGE = regex.compile(r"/(?:tags?|hashtag)/|=%23")
 _MARKS = regex.compile("[#＃]")
-_KIND_SUFFIX = regex.compile(rf"(?<=.){TAG_KIND}$")
 _SEPARATORS = regex.compile("[,，、;；|]")
+_KIND_SUFFIX = regex.compile(rf"(?<=.){TAG_KIND}$")
 
 
 @lru_cache(maxsize=2**16)
@@ -138,11 +138,3 @@ def _fold(character: str) -> str:
 
 def _is_marked(text: str) -> bool:
     return "#" in text or "＃" in text
-
-
-def split_marked(cell: str) -> list[str]:
-    return regex.split(r"[\s,;]+(?=[#＃])", cell)
-
-
-def merge_spellings(tags):
-    return tags

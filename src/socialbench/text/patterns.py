@@ -56,7 +56,8 @@ _CLOSED_TAG = (
 _CLOSED_AFTER_A_LETTER = (
     rf"(?<={_SPACED_LETTER})(?!(?<={_C_OR_F})(?:{_MARK}{_TAG_LETTER}++){{2}}{_MARK}){_MARK}"
     rf"(?:{_NAME}(?<!{_C_OR_F}){_MARK}(?!(?<!\p{{Han}}.){LETTER})"
-    rf"|(?<!{_C_OR_F}.){_CHINESE_NAME}(?<!{_C_OR_F}|\d(?<=\d{_MARK}[^#＃]*)){_MARK}(?!{_OPENS_ANOTHER}))"
+    rf"|(?<!{_C_OR_F}.)(?:{_CHINESE_NAME}|{_SPACED_NAME}(?={_MARK}\p{{Han}}))"
+    rf"(?<!\d(?<=\d{_MARK}[^#＃]*)){_MARK}(?!{_OPENS_ANOTHER}))"
 )
 # An open tag has a letter, and ends where a link starts.
 _OPEN_TAG = rf"{_MARK}(?=[\p{{N}}_]*+[\p{{L}}\p{{M}}])(?:{_NAME}(?!://)|{_TAG_LETTER}+?(?=https?://))"
