@@ -56,7 +56,9 @@ _FORMS = (
     rf"(?:{_FOLD})全文[cd](?![A-Za-z])|(?:{_FOLD})[cd]{_END}|(?<=\s)(?:{_FOLD})全文{_END}",
     rf"(?<=(?:\.\.\.|…)\s{{0,3}})(?:(?:{_FOLD})?全文|{_FOLD})(?:[:：](?= ?http)|{_END})",
     r"\[组图共\d+张\](?:\s*原图)?",
-    rf"{TAG_KIND}(?=[#＃])|(?<=[#＃][^\s#＃]{{1,64}})\[(?:话题|話題)\]",
+    # It stays where it alone shows that a tag is closed, as in "#ootd[话题]#2024".
+    rf"{TAG_KIND}(?<=[#＃]\w{{1,64}}....|\p{{Han}}[^#＃]{{0,64}}....)(?=[#＃](?![^\W\p{{Han}}]))",
+    r"\[(?<=[#＃]\w{1,64}.)(?:话题|話題)\](?![#＃])",
     rf"(?<=^|\s|//|{_AFTER_A_NAME})(?:{'|'.join(_CHINESE_NOTICES)})[。.!！]?"
     rf"(?:\s?查看帮助[:：]?\s{{0,3}}(?:https?://[!-~]+|O?网页链接)?)?{_END}",
     rf"(?<=^|\n)(?:@?\w{{1,15}}'s )?(?:{'|'.join(_ENGLISH_NOTICES)})\.?(?: Learn more\.?)?$",

@@ -86,7 +86,7 @@ def merge_spellings(tags: Texts) -> Texts:
     for tag in uses:
         if (simplified := simplify(tag)) != tag and simplified in uses:
             others[simplified].append(tag)
-    merged = {}
+    merged: dict[str, str] = {}
     for simplified, traditional in others.items():
         spellings = [simplified, *sorted(traditional)]
         merged |= dict.fromkeys(spellings, max(spellings, key=uses.__getitem__))
