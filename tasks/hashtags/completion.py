@@ -67,7 +67,7 @@ class HashtagCompletion(Task):
 def _queries(source: TaggedPosts, training: TrainingPart, rows: Ints, given: Texts) -> Posts:
     """A given tag that training never had has no number, and is left out."""
     known = training.vocabulary.lists(given).counts(len(training.vocabulary))
-    return replace(as_queries(source.posts(rows)), given=tuples_of(known))
+    return replace(as_queries(source.posts(rows, training.vocabulary)), given=tuples_of(known))
 
 
 def _inputs(training: TrainingPart) -> frozenset[str]:

@@ -15,7 +15,7 @@ from socialbench.problems.edges import Edges
 from socialbench.problems.hashtags import HashtagProblem
 from socialbench.problems.posts import Posts
 from socialbench.problems.splits import Holdout
-from socialbench.text.hashtags import remove_hashtags
+from socialbench.text.hashtags import KnownTags, remove_hashtags
 
 from ..shared.copies import post_copies
 from ..shared.inputs import all_posts, follow_edges, media_reader, post_inputs
@@ -67,9 +67,10 @@ class TaggedPosts:
         self._everything.copies[self.tagged] = enforced(self._copies, protocol)
         self.counts = left_out(unlabelled=len(self.untagged))
 
-    def posts(self, rows: Ints) -> Posts:
-        posts = self._everything.take(rows)
-        return replace(posts, text=np.array(list(map(remove_hashtags, posts.text, self.tags[rows])), object))
+    def posts(self, rows: Ints, vocabulary: Numbering) -> Posts:
+        """The posts without their hashtags. Only the training tags shape a text, never a test post's own."""
+        posts, known = self._everything.take(rows), KnownTags(vocabulary.ids)
+        return replace(posts, text=np.array([remove_hashtags(text, known) for text in posts.text], object))
 
     def divided(self) -> tuple[TrainingPart, Ints]:
         """The training part, and the test's rows."""
@@ -125,7 +126,7 @@ class TaggedPosts:
     def _training(self, rows: Ints, valid: Bools, holdout: Holdout) -> TrainingPart:
         vocabulary = Numbering(flatten(self.tags[rows]))
         problem = self._kind(
-            train=self.posts(rows),
+            train=self.posts(rows, vocabulary),
             tags=tuple(vocabulary.ids),
             train_tags=vocabulary.lists(self.tags[rows]).counts(len(vocabulary)),
             users=len(self.users),

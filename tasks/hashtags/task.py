@@ -24,7 +24,7 @@ class Hashtag(Task):
     def prepare(self, corpus: Corpus) -> HashtagExperiment:
         source = TaggedPosts(corpus, HashtagProblem, self.protocol)
         training, test = source.divided()
-        ids, queries = {"post_id": source.ids[test]}, as_queries(source.posts(test))
+        ids, queries = {"post_id": source.ids[test]}, as_queries(source.posts(test, training.vocabulary))
         return source.experiment(training, present(training.inputs), ids, queries, source.tags[test])
 
     def unlabelled(self, corpus: Corpus) -> Unlabelled[HashtagProblem, Posts]:
@@ -32,5 +32,6 @@ class Hashtag(Task):
         if not len(source.untagged):
             raise nothing_to_predict(corpus, "post", "tags")
         training = source.whole(source.tagged)
-        ids, queries = {"post_id": source.ids[source.untagged]}, as_queries(source.posts(source.untagged))
+        ids = {"post_id": source.ids[source.untagged]}
+        queries = as_queries(source.posts(source.untagged, training.vocabulary))
         return Unlabelled(ids, source.untagged, present(training.inputs), training.problem, queries)

@@ -4,6 +4,7 @@ import pytest
 
 from socialbench import Corpus
 from socialbench.text.hashtags import (
+    KnownTags,
     find_hashtags,
     merge_spellings,
     normalise_tag,
@@ -82,7 +83,16 @@ def test_hashtags(text, tags, rest):
     ],
 )
 def test_a_listed_tag_goes_whole_where_it_is_marked(text, listed, rest):
-    assert remove_hashtags(text, listed) == rest
+    assert remove_hashtags(text, KnownTags(listed)) == rest
+
+
+def test_a_test_post_s_own_tags_do_not_shape_its_text():
+    posts = pd.DataFrame({"text": ["#a"] * 9 + ["in #new york"], "split": ["train"] * 9 + ["test"]})
+    texts = [
+        prepare("hashtag", Corpus(posts=posts.assign(tags=["a"] * 9 + [tag]))).queries.text.tolist()
+        for tag in ("new york", "other")
+    ]
+    assert texts == [["in york"]] * 2
 
 
 def test_a_task_takes_listed_tags_out_of_the_text():

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, pairwise
 
@@ -24,6 +24,8 @@ _MAYBE_A_TAG = regex.compile(
 _LINK = regex.compile(LINK, regex.V1)
 _TAG_PAGE = regex.compile(r"/(?:tags?|hashtag)/|=%23")
 _MARKS = regex.compile("[#＃]")
+_CLOSING_MARK = regex.compile(r"[#＃](?!\w)")
+_LONGEST_TAG = 200
 _SEPARATORS = regex.compile("[,，、;；|]")
 _KIND_SUFFIX = regex.compile(rf"(?<=.){TAG_KIND}$")
 
@@ -96,39 +98,42 @@ def merge_spellings(tags: Texts) -> Texts:
     return np.fromiter(cells, object, len(tags))
 
 
-def remove_hashtags(text: str, listed: Collection[str] = ()) -> str:
+class KnownTags:
+    """Tags whose end the patterns can't find, such as "new york" or "k-pop". Only a tags column has them."""
+
+    def __init__(self, tags: Iterable[str]) -> None:
+        irregular = (tag for tag in tags if find_hashtags(f"#{tag}") != (tag,))
+        self._names = {"".join(map(_fold, tag)) for tag in irregular}
+        self._prefixes = {name[:end] for name in self._names for end in range(len(name) + 1)}
+
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        """Where a mark is followed by one of them in any spelling, with the closing mark if there is one."""
+        for mark in _MARKS.finditer(text) if self._names else ():
+            name = ""
+            for end, character in enumerate(text[mark.end() : mark.end() + _LONGEST_TAG], mark.end() + 1):
+                name += _fold(character)
+                if name not in self._prefixes:
+                    break
+                if name in self._names and not character.isspace():
+                    yield mark.start(), end + bool(_CLOSING_MARK.match(text, end))
+
+
+def remove_hashtags(text: str, known: KnownTags | None = None) -> str:
     """`text` without its marked tags. Spaces are evened out, since their number would count the tags.
 
-    What only might be a tag goes too, as in "fun#love" and "#2024", and so do links to a tag's page. `listed`
-    are the post's tags by its tags column, which alone can tell that "#new york" or "#k-pop" is one.
+    What only might be a tag goes too, as in "fun#love" and "#2024", and so do links to a tag's page.
     """
     if not _is_marked(text):
         return " ".join(text.split())
     if _TAG_PAGE.search(text):
         text = _LINK.sub(lambda link: " " if _TAG_PAGE.search(link[0]) else link[0], text)
-    found = list(_HASHTAGS.finditer(text))
-    spans = [match.span() for match in found]
-    if listed and (missed := set(listed).difference(*(tag_names(match[0]) for match in found))):
-        spans = sorted([*spans, *_where_marked(text, missed)])
+    spans = [*(match.span() for match in _HASHTAGS.finditer(text)), *(known.spans(text) if known else ())]
     kept, end = [], 0
-    for start, stop in spans:
+    for start, stop in sorted(spans):
         kept.append(text[end:start])
         end = max(end, stop)
     text = " ".join([*kept, text[end:]])
     return " ".join((_MAYBE_A_TAG.sub(" ", text) if _is_marked(text) else text).split())
-
-
-def _where_marked(text: str, tags: Collection[str]) -> Iterator[tuple[int, int]]:
-    """The spans of a mark, one of `tags` in any spelling, and the closing mark if there is one."""
-    names = {"".join(map(_fold, tag)) for tag in tags}
-    longest = max(map(len, names))
-    for mark in _MARKS.finditer(text):
-        name = ""
-        # Spaces fold to nothing, so the text may be longer than the name.
-        for end, character in enumerate(text[mark.end() : mark.end() + 2 * longest + 1], mark.end() + 1):
-            name += _fold(character)
-            if name in names and not character.isspace():
-                yield mark.start(), end + bool(regex.match(r"[#＃](?!\w)", text, pos=end))
 
 
 @lru_cache(maxsize=2**14)
