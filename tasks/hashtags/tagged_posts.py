@@ -69,7 +69,8 @@ class TaggedPosts:
 
     def posts(self, rows: Ints, vocabulary: Numbering) -> Posts:
         """The posts without their hashtags. Only the training tags shape a text, never a test post's own."""
-        posts, known = self._everything.take(rows), KnownTags(vocabulary.ids)
+        posts = self._everything.take(rows)
+        known = KnownTags(vocabulary.ids) if self.corpus.has("posts", "tags") else None
         return replace(posts, text=np.array([remove_hashtags(text, known) for text in posts.text], object))
 
     def divided(self) -> tuple[TrainingPart, Ints]:

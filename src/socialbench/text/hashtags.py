@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain, pairwise
 
 import numpy as np
@@ -99,22 +99,26 @@ def merge_spellings(tags: Texts) -> Texts:
 
 
 class KnownTags:
-    """Tags whose end the patterns can't find, such as "new york" or "k-pop". Only a tags column has them."""
+    """The tags of a tags column, which alone can tell that "#new york" or "#k-pop" is one."""
 
     def __init__(self, tags: Iterable[str]) -> None:
-        irregular = (tag for tag in tags if find_hashtags(f"#{tag}") != (tag,))
-        self._names = {"".join(map(_fold, tag)) for tag in irregular}
-        self._prefixes = {name[:end] for name in self._names for end in range(len(name) + 1)}
+        self._tags = tags
+
+    @cached_property
+    def _is_whole(self) -> dict[str, bool]:
+        """For each start of a tag, whether it is a tag. Built late, since most texts have no mark."""
+        names = {"".join(map(_fold, tag)) for tag in self._tags}
+        return {name[:end]: name[:end] in names for name in names for end in range(len(name) + 1)}
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Where a mark is followed by one of them in any spelling, with the closing mark if there is one."""
-        for mark in _MARKS.finditer(text) if self._names else ():
+        for mark in _MARKS.finditer(text):
             name = ""
             for end, character in enumerate(text[mark.end() : mark.end() + _LONGEST_TAG], mark.end() + 1):
                 name += _fold(character)
-                if name not in self._prefixes:
+                if name not in self._is_whole:
                     break
-                if name in self._names and not character.isspace():
+                if self._is_whole[name] and not character.isspace():
                     yield mark.start(), end + bool(_CLOSING_MARK.match(text, end))
 
 

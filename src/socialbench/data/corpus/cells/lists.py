@@ -46,6 +46,7 @@ _CUT_SHORT = re.compile(r"""\[\s*\{?\s*u?['"][^|]*""")
 # Spark and PostgreSQL.
 _OF_BARE = re.compile(r"\[[^\[\]|]*\]|\{[^{}|]*\}")
 _BARE_VALUE = re.compile(r'\s*"((?:[^"\\]|\\.)*)"|([^,]+)')
+_MARK = re.compile("[#＃]")
 _DAMAGED = "starts as a printed list, but is cut short or damaged"
 _PRINTED = "printed as lists, and read as such"
 
@@ -118,9 +119,13 @@ def _splitter(column: Column, marked: bool) -> Callable[[str], _Values]:
                 f"{suspected!r}, or --separator '|' if each cell is one value"
             )
         values = text.split() if separator == " " else text.split(separator or "|")
-        if not marked or ("#" not in text and "＃" not in text):
+        if not marked or not _MARK.search(text):
             return values
-        tags = [tag for value in values for tag in split_marked(value.strip())]
+        tags = [
+            tag
+            for value in values
+            for tag in (split_marked(value.strip()) if _MARK.search(value) else [value])
+        ]
         return Changed(tags, "with several marked tags, read apart") if len(tags) > len(values) else tags
 
     return split
