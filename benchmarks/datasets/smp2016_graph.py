@@ -4,7 +4,7 @@ from itertools import chain
 import pandas as pd
 
 from socialbench.data.corpus import Corpus
-from socialbench.data.corpus.cells.regions import chinese_region
+from socialbench.data.corpus.cells.places import chinese_region
 from socialbench.data.dataset import Dataset, DatasetCard, Files, Source
 
 _LABELS = "dataset/train/train_labels.txt"

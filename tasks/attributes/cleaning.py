@@ -1,4 +1,4 @@
-"""The cleaning rules and the region map of the user-representation paper, as protocol options."""
+"""The cleaning rules of the user-representation paper, as protocol options."""
 
 import re
 
@@ -6,20 +6,14 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from socialbench.core.arrays import Bools, Texts
+from socialbench.core.arrays import Bools
 from socialbench.data.corpus import Corpus
-from socialbench.data.corpus.cells.regions import chinese_region
 from socialbench.errors import DoesNotFitError
 from socialbench.evaluation.task import Protocol
 from socialbench.text.tokens import normalise
 
 # The paper names these five, and says that it had more.
 _ORGANISATION = re.compile("公司|公共主页|粉丝团|基金|旅行")
-# The paper's own map is lost.
-_THREE_REGIONS = {
-    "东北": "north", "华北": "north", "华东": "south", "华中": "south", "华南": "south",
-    "西南": "west", "西北": "west", "": "",
-}  # fmt: skip
 
 
 class CleaningProtocol(Protocol):
@@ -48,15 +42,6 @@ class CleaningProtocol(Protocol):
         if self.born_until is not None:
             dropped |= _needed(corpus, "users", "birth_year", "born_until") > self.born_until
         return dropped
-
-
-def three_regions(corpus: Corpus, places: Texts) -> Texts:
-    regions = {place: chinese_region(place) if place else "" for place in set(places)}
-    for position, place in enumerate(places):
-        if regions[place] is None:
-            cause = f"regions=three needs a Chinese province or region, such as 四川 or 西南, not {place!r}"
-            raise corpus.row_error("users", position, cause)
-    return np.array([_THREE_REGIONS[regions[place] or ""] for place in places], object)
 
 
 def _needed(corpus: Corpus, table: str, column: str, option: str) -> np.ndarray:

@@ -1,14 +1,22 @@
 """The tasks `gender`, `age` and `region`."""
 
+import logging
 from dataclasses import replace
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
 
 from socialbench.core.arrays import Bools, Ints, Texts
 from socialbench.data.corpus import Corpus
-from socialbench.data.corpus.labels import ATTRIBUTES, attribute_labels
+from socialbench.data.corpus.labels import (
+    ATTRIBUTES,
+    attribute_labels,
+    has_label,
+    rare_classes,
+    some_classes,
+    unused_ages,
+)
 from socialbench.errors import DoesNotFitError
 from socialbench.evaluation.experiment import Names
 from socialbench.evaluation.task import Task, Unlabelled
@@ -20,9 +28,12 @@ from ..shared.numbering import Numbering, number_items, number_users
 from ..shared.repeats import enforced, left_out, screen_copies
 from ..shared.scored_rows import scored_rows
 from ..shared.splitting import given_split, marked_valid, nothing_to_predict
-from .cleaning import CleaningProtocol, three_regions
+from .classes import AgeClasses, RegionClasses
+from .cleaning import CleaningProtocol
 from .copies import user_copies
 from .evaluation import AttributeExperiment
+
+log = logging.getLogger(__name__)
 
 
 class AttributeProtocol(CleaningProtocol):
@@ -30,19 +41,23 @@ class AttributeProtocol(CleaningProtocol):
     """Stratified folds, for the test and for inner splits, where the dataset marks no such part."""
 
 
-class RegionProtocol(AttributeProtocol):
-    regions: Literal["given", "three"] = "given"
-    """three maps Chinese provinces or regions to north (东北, 华北), south
-    (华东, 华中, 华南) and west (西南, 西北)."""
+class AgeProtocol(AgeClasses, AttributeProtocol):
+    pass
+
+
+class RegionProtocol(RegionClasses, AttributeProtocol):
+    pass
 
 
 class AttributeTask(Task):
     protocol: AttributeProtocol
     attribute: ClassVar[str]
+    merging_advice: ClassVar[str] = "Merge the rare classes, or leave their cells empty."
 
     def prepare(self, corpus: Corpus) -> AttributeExperiment:
         users = number_users(corpus)
-        rows, user, labels = self._labelled(corpus, users)
+        written = self._labels(corpus)
+        rows, user, labels = self._labelled(corpus, users, written)
         network, copies = self._network(corpus, users)
         parts, is_valid = self._parts(corpus, rows, labels, network.copies[user])
         parts, counts = screen_copies(parts, copies[user], self.protocol)
@@ -50,12 +65,19 @@ class AttributeTask(Task):
             (self._problem(network, user[train], labels[train], is_valid[train]), user[test])
             for train, test in parts
         ]
+        self._require_trained(labels, parts)
         scored = np.concatenate([test for _, test in parts])
         classes = sorted({*labels[scored], *(name for problem, _ in folds for name in problem.classes)})
-        asked, labelled = user[scored], np.count_nonzero(self._labels(corpus))
+        asked, labelled = user[scored], np.count_nonzero(has_label(corpus, self.attribute))
         return AttributeExperiment(
             rows=scored_rows(
-                corpus, users, {"user_id": users.ids[asked]}, asked, network.copies[asked], network.posts.user
+                corpus,
+                users,
+                {"user_id": users.ids[asked]},
+                asked,
+                network.copies[asked],
+                network.posts.user,
+                {self.attribute: written},
             ),
             row_counts=counts | left_out(unlabelled=len(users) - labelled, filtered=labelled - len(rows)),
             trained_on=[problem.train for problem, _ in folds],
@@ -68,13 +90,13 @@ class AttributeTask(Task):
 
     def unlabelled(self, corpus: Corpus) -> Unlabelled[AttributeProblem, Ints]:
         users = number_users(corpus)
-        rows, user, labels = self._labelled(corpus, users)
-        given = users.spread(corpus.column("users", "user_id"), attribute_labels(corpus, self.attribute))
-        queries = np.flatnonzero(given == "")
+        rows, user, labels = self._labelled(corpus, users, self._labels(corpus))
+        is_asked = ~_stating(corpus, users, self.attribute)
+        queries = np.flatnonzero(is_asked)
         if not len(queries):
             raise nothing_to_predict(corpus, "user", f"a label for {self.attribute}")
         network = self._network(corpus, users)[0]
-        network = replace(network, labelled=network.labelled | (given == ""))
+        network = replace(network, labelled=network.labelled | is_asked)
         problem = self._problem(network, user, labels, marked_valid(corpus, "users", rows))
         ids = {"user_id": users.ids[queries]}
         return Unlabelled(ids, users.first_places[queries], _inputs(problem), problem, queries)
@@ -85,13 +107,12 @@ class AttributeTask(Task):
         order = np.lexsort((posts.time, posts.user))
         posts = posts.take(order[posts.user[order] >= 0])
         listed = corpus.column("users", "user_id")
-        has_label = np.any([attribute_labels(corpus, name) != "" for name in ATTRIBUTES], axis=0)
         follows = follow_edges(corpus, users).matrix(len(users))
         # A region is often derived from coordinates.
         nowhere, copies = np.full(len(posts), np.nan), user_copies(posts, follows)
         network = Network(
             names=users.spread(listed, corpus.column("users", "name")),
-            labelled=np.isin(np.arange(len(users)), users(listed[has_label])),
+            labelled=_stating(corpus, users, *ATTRIBUTES),
             posts=replace(posts, latitude=nowhere, longitude=nowhere),
             follows=follows,
             read_media=media_reader(corpus),
@@ -99,9 +120,9 @@ class AttributeTask(Task):
         )
         return network, copies
 
-    def _labelled(self, corpus: Corpus, users: Numbering) -> tuple[Ints, Ints, Texts]:
+    def _labelled(self, corpus: Corpus, users: Numbering, written: Texts) -> tuple[Ints, Ints, Texts]:
         """The rows of `users` that take part, with their numbers and labels."""
-        listed, written = corpus.column("users", "user_id"), self._labels(corpus)
+        listed = corpus.column("users", "user_id")
         rows = np.flatnonzero(written != "")
         if not len(rows):
             raise DoesNotFitError(
@@ -110,6 +131,10 @@ class AttributeTask(Task):
         rows = rows[~self.protocol.left_out(corpus)[rows]]
         rows = rows[np.argsort(users(listed[rows]))]
         self._require_classes(written[rows], f"in {corpus.name}")
+        if fault := rare_classes(written[rows]):
+            raise DoesNotFitError(
+                f"{self.attribute} in {corpus.name} can't be learnt: {fault}. {self.merging_advice}"
+            )
         return rows, users(listed[rows]), written[rows]
 
     def _labels(self, corpus: Corpus) -> Texts:
@@ -145,6 +170,24 @@ class AttributeTask(Task):
             network, tuple(classes), train, codes, valid, self.protocol.folds, self.protocol.split_seed
         )
 
+    def _require_trained(self, labels: Texts, parts: list[tuple[Ints, Ints]]) -> None:
+        """No method can name a class that it never saw, so a test of mostly those measures nothing."""
+        trained, scored = (labels[np.concatenate(side)] for side in zip(*parts, strict=True))
+        unseen: list[str] = []
+        for train, test in parts:
+            known = set(labels[train])
+            unseen += [label for label in labels[test] if label not in known]
+        found = (
+            f"{len(unseen):,} of the {len(scored):,} test users have a class of {self.attribute} that never "
+            f"occurs in training, such as {some_classes(unseen)}."
+        )
+        if 2 * len(unseen) > len(scored):
+            raise DoesNotFitError(
+                f"{found} Training has {some_classes(trained)}. Name the classes alike in both."
+            )
+        if unseen:
+            log.warning("%s They count as errors.", found)
+
     def _require_classes(self, labels: Texts, where: str) -> None:
         if not len(labels):
             raise DoesNotFitError(f"too few users have a label for {self.attribute} to train on any.")
@@ -166,11 +209,19 @@ class Gender(AttributeTask):
 class Age(AttributeTask):
     """Predict each user's age group, split as gender is.
 
-    birth_year gives three cohorts: to 1979, the 1980s, and from 1990. Without it, a numeric age gives
-    under 30 and 30 or over, and any other ages are the classes themselves.
+    birth_year gives three cohorts: to 1979, the 1980s, and from 1990. Where most users have only an age, ages
+    in years give under 30 and 30 or over, and bands or codes are the classes themselves. A user who has only
+    the other column is left out and counted, and gets no prediction.
     """
 
+    protocol: AgeProtocol
     attribute, chance_ceiling = "age", 0.41
+
+    def _labels(self, corpus: Corpus) -> Texts:
+        classes = self.protocol.classes(corpus)
+        if note := unused_ages(corpus, self.protocol.uses_birth_years(corpus)):
+            log.warning("%s", note)
+        return classes
 
 
 class Region(AttributeTask):
@@ -178,10 +229,18 @@ class Region(AttributeTask):
 
     protocol: RegionProtocol
     attribute, chance_ceiling = "region", 0.33
+    merging_advice = (
+        f"{AttributeTask.merging_advice} For Chinese places, use --protocol regions=provinces or seven."
+    )
 
     def _labels(self, corpus: Corpus) -> Texts:
-        places = super()._labels(corpus)
-        return three_regions(corpus, places) if self.protocol.regions == "three" else places
+        return self.protocol.classes(corpus)
+
+
+def _stating(corpus: Corpus, users: Numbering, *attributes: str) -> Bools:
+    """Which users state any of the attributes."""
+    rows = np.any([has_label(corpus, attribute) for attribute in attributes], axis=0)
+    return np.isin(np.arange(len(users)), users(corpus.column("users", "user_id")[rows]))
 
 
 def _inputs(problem: AttributeProblem) -> frozenset[str]:

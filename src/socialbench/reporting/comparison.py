@@ -111,6 +111,8 @@ def _boards(
     """The latest first. A folder is read, so that its board is that of the data as it is now."""
     records = gather(results, with_reference=True, task=task)
     parsed = _parse_protocol(task, protocol, records)
+    # A record that is older than an option ran with its default.
+    defaults = _parse_protocol(task, {}, records)
     is_folder = isinstance(dataset, Corpus | PathLike) or (
         dataset not in [entry.name for entry in registry.datasets()] and Path(dataset).is_dir()
     )
@@ -124,7 +126,7 @@ def _boards(
             record.dataset == name
             and (not corpus or record.digests.data == corpus.digest)
             and record.changed.protocol.keys() <= protocol.keys()
-            and all(record.protocol.get(option, parsed[option]) == parsed[option] for option in protocol)
+            and all((defaults | record.protocol).get(option) == parsed[option] for option in protocol)
         )
 
     boards = rank(filter(fits, records))

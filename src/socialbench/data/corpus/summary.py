@@ -1,12 +1,21 @@
 """Counting what a corpus holds."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 
-from socialbench.data.corpus.labels import ATTRIBUTES, attribute_labels
+from socialbench.data.corpus.labels import (
+    ATTRIBUTES,
+    attribute_labels,
+    rare_classes,
+    unused_ages,
+    uses_birth_years,
+)
 from socialbench.data.corpus.tables import Corpus
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,11 @@ class CorpusSummary:
 def summarise(corpus: Corpus) -> CorpusSummary:
     tables = corpus.tables
     labels = {attribute: attribute_labels(corpus, attribute) for attribute in ATTRIBUTES}
+    if note := unused_ages(corpus, uses_birth_years(corpus)):
+        log.warning("%s", note)
+    for attribute in ATTRIBUTES:
+        if fault := rare_classes(labels[attribute]):
+            log.warning("The task %s will refuse this column as it is: %s.", attribute, fault)
     labels["category"] = corpus.column("posts", "category")
     labels |= {
         f"{table} split": corpus.column(table, "split") for table in tables if "split" in tables[table]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from socialbench.core.progress import bar
 from socialbench.data.corpus.cells.missing import is_missing
-from socialbench.data.corpus.cells.regions import chinese_region
+from socialbench.data.corpus.cells.places import chinese_region
 from socialbench.data.corpus.options import ReadOptions
 from socialbench.data.corpus.origin import Origin
 from socialbench.data.importers.splits import assign_splits, by_part, find_files

@@ -1,9 +1,11 @@
 """Reading the names of classes."""
 
 import unicodedata
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping
 
 from socialbench.data.corpus.cells.missing import is_missing, left_empty
-from socialbench.data.corpus.cells.values import Changed, value_of
+from socialbench.data.corpus.cells.values import Changed, Column, value_of
 from socialbench.text.cleaning import visible
 
 SPLITS = ("train", "valid", "test")
@@ -19,6 +21,27 @@ def read_category(text: str) -> str | Changed[str]:
     if text.lower() == "na":
         raise ValueError("may be a class or a missing value; spell the class out, or leave the cell empty")
     return read_label(text)
+
+
+def label_counts(column: Column, read: Callable[[str], str | Changed[str]] = read_label) -> Counter[str]:
+    """The number of rows with each label."""
+    counts: Counter[str] = Counter()
+    for cell, rows in zip(column.cells, column.counts, strict=True):
+        counts[value_of(read(cell))] += rows
+    del counts[""]
+    return counts
+
+
+def merged_spellings(
+    counts: Mapping[str, int], meaning: Callable[[str], Hashable]
+) -> dict[str, Changed[str]]:
+    """For each label that shares its meaning with a commoner one, the commonest. Ties go by the alphabet."""
+    commonest: dict[Hashable, str] = {}
+    return {
+        label: Changed(name, "spelt in another way, merged under the commonest spelling")
+        for label in sorted(counts, key=lambda label: (-counts[label], label))
+        if (name := commonest.setdefault(meaning(label), label)) != label
+    }
 
 
 def read_split(text: str) -> str | Changed[str]:

@@ -14,7 +14,10 @@ _PLACEHOLDERS = frozenset({
     "private", "hidden", "secret", "undisclosed", "not disclosed", "prefer not to say", "rather not say",
     "no answer", "未知", "保密", "不详", "不詳", "不明", "无", "無", "暂无", "暫無", "空", "未填", "未填写",
     "未填寫", "未设置", "未設置", "未設定", "未公开", "未公開", "不公开", "不公開", "未透露", "隐藏", "隱藏",
-    "非公開",
+    "非公開", "not known", "not stated", "not provided", "not applicable", "not reported", "unavailable",
+    "unset", "prefer not to answer", "prefer not to disclose", "decline to state", "declined", "???",
+    "未提供", "未选择", "未選擇", "未指定", "未注明", "不愿透露", "不願透露", "不显示", "不顯示", "秘密",
+    "缺失", "desconocido", "desconocida", "inconnu", "unbekannt", "keine angabe", "비공개",
 })  # fmt: skip
 _NOT_GIVEN = MARKERS | _PLACEHOLDERS
 
