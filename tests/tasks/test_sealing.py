@@ -45,7 +45,8 @@ def fixed_and_flipped(demo):
 
     test = users.split == "test"
     users.loc[test, "gender"] = np.where(users.gender[test] == "male", "female", "only in the test")
-    users.loc[test, ["birth_year", "region"]] = 1950, "elsewhere"
+    users.loc[test, "birth_year"] = 1950
+    users.loc[test, "region"] = np.where(users.region[test] == "north", "elsewhere", "north")
     posts.loc[posts.split == "test", "category"] = "a new class"
     impressions.loc[is_last, "clicked"] = 1 - impressions.clicked[is_last]
     flipped = with_tables(demo, users=users, posts=posts, impressions=impressions)

@@ -52,11 +52,11 @@ def test_age_classes(column, values, classes):
 
 def weibo_users():
     rows = [
-        ("firm", "某某公司", 1990, "北京"),
+        ("firm", "某某公司", 1990, "黑龙江 大庆"),
         ("fans", "某某粉絲團", 1990, "廣東省 廣州"),
-        ("old", "", 1949, "西南"),
+        ("old", "", 1949, "新疆"),
         ("young", "", 2011, "新疆"),
-        ("quiet", "", None, "上海"),
+        ("quiet", "", None, "华中"),
         ("abroad", "", 1950, "海外"),
         *((f"u{number}", "", 2010, ("黑龙江", "华中")[number % 2]) for number in range(10)),
     ]
