@@ -114,7 +114,7 @@ def _read_years(label: str, age: float) -> str | Changed[str]:
         return _LEFT_EMPTY
     if not 0 < age <= MAX_AGE:
         raise ValueError("is not an age in years; leave the cell empty where it is unknown")
-    plain = str(age).removesuffix(".0")
+    plain = f"{age:f}".rstrip("0").removesuffix(".")
     return plain if plain == label else Changed(plain, "such as 21岁 or 21.0, read as numbers")
 
 

@@ -17,7 +17,7 @@ _SPELLINGS = {
 _GENDER_OF = {spelling: gender for gender, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 # Weibo's API writes n for unknown. Among labels that name no gender, these are classes.
 _UNKNOWN = ("n", "u")
-_CAPTION = re.compile(r"^(?:性[别別]|gender|sex) ?: ?|性[别別]$|^性[别別]")
+_CAPTION = re.compile(r"性[别別] ?:? ?|^(?:(?:gender|sex) ?: ?)+")
 _CODE = re.compile(r"([+-]?\d+)(?:\.0*)?")
 _WORD = re.compile(r"[^\W_]+|[♂♀👨👩🚹🚺]")
 
