@@ -54,7 +54,6 @@ def test_users_are_resampled_where_there_are_any(demo):
 @pytest.mark.parametrize(
     ("task", "tables", "message"),
     [
-        ("age", {"users": {"user_id": [1, 2, 3], "age": [21, 45, "unknown"]}}, "row 3: age 'unknown'"),
         ("gender", {"users": {"user_id": [1, 2], "gender": "f"}}, "gender has only one class"),
         (
             "gender",

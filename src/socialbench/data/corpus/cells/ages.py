@@ -92,7 +92,7 @@ def _are_codes(numbers: set[float]) -> bool:
 
 def _open_ends(ages: dict[str, float], bands: Collection[str]) -> set[str]:
     """The numbers that are bands themselves, as 65 is after 18-24 and 25-64."""
-    bounds = [int(bound) for band in bands for bound in re.findall(r"\d{1,4}", band)]
+    bounds = {int(bound) for band in bands for bound in re.findall(r"\d{1,4}", band)}
     return {
         label for label, age in ages.items() if len(bounds) > 2 and age in (min(bounds) - 1, max(bounds) + 1)
     }

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from socialbench.data.corpus.cells.gazetteer import CITIES, COUNTRIES, OTHER_NAMES, REGIONS
+from socialbench.data.corpus.cells.missing import is_missing
 from socialbench.text.tokens import normalise
 
 ABROAD = "海外"
@@ -73,4 +74,4 @@ def _in_china(name: str) -> Place | None:
 
 def _within(name: str) -> str:
     """Weibo writes 北京 其他 for Beijing with no district."""
-    return "" if _OTHER.fullmatch(name) else re.sub(r"[\W市]", "", name)
+    return "" if _OTHER.fullmatch(name) or is_missing(name) else re.sub(r"[\W市]", "", name)

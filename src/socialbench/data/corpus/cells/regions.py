@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from socialbench.data.corpus.cells.classes import label_counts, merged_spellings, read_category, read_label
 from socialbench.data.corpus.cells.gazetteer import CITY_PROVINCES, OUTSIDE_MAINLAND
+from socialbench.data.corpus.cells.missing import is_missing, left_empty
 from socialbench.data.corpus.cells.places import ABROAD, NOWHERE, Place, parse_place
 from socialbench.data.corpus.cells.values import Changed, Column, Reader, value_of
 from socialbench.text.tokens import normalise
@@ -40,6 +41,9 @@ def region_reader(column: Column) -> Reader:
 def _without_caption(text: str) -> str | Changed[str]:
     label = read_label(text)
     bare = _CAPTION.sub("", value_of(label))
+    # A province and a city may each have a placeholder, as in None None.
+    if all(map(is_missing, bare.split())):
+        return left_empty(text, "")
     if bare == value_of(label):
         return label
     return Changed(value_of(read_label(bare)), "with a caption such as IP属地, now removed")
