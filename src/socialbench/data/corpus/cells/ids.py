@@ -28,7 +28,7 @@ _NO_USER = frozenset(
 
 
 def read_id(text: str) -> str | Changed[str]:
-    bare = visible(text).strip()
+    bare = text if text.isascii() else visible(text).strip()
     if guarded := _GUARDED.fullmatch(bare):
         bare = guarded[2] or guarded[1].strip()
     if _ROUNDED.fullmatch(bare):
