@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -11,17 +12,20 @@ import webencodings
 
 from socialbench.data.corpus.limits import LINES_BEFORE_HEADER, MAX_CELL_CHARS
 from socialbench.data.corpus.origin import Origin
+from socialbench.data.io.compression import ending, open_bytes
 from socialbench.data.io.headings import Headings
+from socialbench.data.io.ragged_rows import INSIDE_BAD_ROWS, Rows, whole_rows
 from socialbench.errors import InputError, unknown_name
 
 _BATCH_ROWS = 20_000
+_LONGEST_POST_LINES = 100
+# Quotes can be so placed that every line swallows all the rest.
+_MOST_REREAD = 5_000_000
 _LINE = re.compile(r".*\n|.+")
 _SEPARATORS = ",;\t|"
 _WHOLLY_QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARS))
-
-_Rows = Iterator[tuple[int, list[str]]]
 
 
 def read_delimited(path: Path, headings: Headings, encoding: str) -> tuple[pd.DataFrame, Origin]:
@@ -34,27 +38,12 @@ def read_delimited(path: Path, headings: Headings, encoding: str) -> tuple[pd.Da
     _, header = next(rows)
     while not header[-1].strip():
         header.pop()
-    records = _records(rows, header, separator, origin)
+    records = whole_rows(rows, header, headings, separator, origin)
     # In batches, because Python's lists of strings take ten times the memory of a frame's columns.
     frames = [pd.DataFrame(columns=header, index=pd.RangeIndex(0), dtype="str")]
     while batch := dict(islice(records, _BATCH_ROWS)):
         frames.append(pd.DataFrame(list(batch.values()), index=list(batch), columns=header, dtype="str"))
     return pd.concat(frames), origin
-
-
-def _records(rows: _Rows, header: list[str], separator: str, origin: Origin) -> _Rows:
-    # Files joined end to end repeat their header.
-    headers = header, ["\ufeff" + header[0], *header[1:]]
-    advice = "keep each row on one line" if separator == "\t" else f"quote a cell that holds {separator!r}"
-    for number, row in rows:
-        if not "".join(row).strip():
-            continue
-        if len(row) != len(header):
-            if len(row) < len(header) or "".join(row[len(header) :]).strip():
-                raise origin.error(number, f"{len(row)} fields where the header has {len(header)}; {advice}")
-            del row[len(header) :]
-        if row not in headers:
-            yield number, row
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -74,10 +63,12 @@ def not_in_encoding(path: Path, line: int, encoding: str) -> InputError:
     )
 
 
-def decode(path: Path, encoding: str) -> str:
+def decode(path: Path, encoding: str, limit: int | None = None, advice: str = "") -> str:
+    """A file's whole text. `advice` is for one of over `limit` bytes."""
     check_encoding(encoding)
     try:
-        text: str = webencodings.decode(path.read_bytes(), encoding, errors="strict")[0]
+        with open_bytes(path, limit, advice) as file:
+            text: str = webencodings.decode(file.read(), encoding, errors="strict")[0]
     except UnicodeDecodeError as error:
         raise not_in_encoding(path, error.object[: error.start].count(b"\n") + 1, encoding) from None
     return text
@@ -96,26 +87,57 @@ def _find_header(lines: list[str], headings: Headings, origin: Origin) -> tuple[
     if not known_names(best):
         raise headings.not_found(origin.name)
     is_one_column = not any(separator in lines[best[0]] for separator in _SEPARATORS)
-    return (best[0], "\t") if is_one_column and origin.name.lower().endswith(".tsv") else best
+    return (best[0], "\t") if is_one_column and ending(Path(origin.name)) == ".tsv" else best
 
 
-def _quoted_rows(lines: Iterator[str], start: int, separator: str, origin: Origin) -> _Rows:
-    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
-    number = start + 1
-    try:
-        for row in reader:
-            yield number, row
-            number = start + reader.line_num + 1
-    except csv.Error as error:
-        if "field limit" in str(error):
-            raise origin.error(
-                number, f"a cell has over {MAX_CELL_CHARS:,} characters, or an open quote"
-            ) from None
-        advice = 'a cell that starts with " must end with one, and double those inside'
-        raise origin.error(number, f"{error}; {advice}") from None
+def _quoted_rows(lines: Iterator[str], start: int, separator: str, origin: Origin) -> Rows:
+    """After a stray quote, the lines that it swallowed are read again."""
+    taken: list[str] = []
+    again: deque[str] = deque()
+
+    def feed() -> Iterator[str]:
+        while line := again.popleft() if again else next(lines, ""):
+            taken.append(line)
+            yield line
+
+    number, reread = start + 1, 0
+    while True:
+        try:
+            for row in csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=True):
+                yield number, row
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error as error:
+            cause = f'{error}; a cell that starts with " must end with one, and double those inside'
+            if "field limit" in str(error):
+                cause = f"a cell has over {MAX_CELL_CHARS:,} characters, or an open quote"
+        reread += len(taken)
+        if number == start + 1 or reread > _MOST_REREAD + 2 * number:
+            raise origin.error(number, cause)
+        deque(islice(feed(), _LONGEST_POST_LINES), 0)
+        spoilt = _spoilt_lines(taken, separator)
+        origin.reject(cause, {number: ""})
+        origin.count("", INSIDE_BAD_ROWS, spoilt - 1)
+        again.extendleft(reversed(taken[spoilt:]))
+        number += spoilt
+        taken.clear()
 
 
-def _tab_rows(lines: Iterator[str], start: int) -> _Rows:
+def _spoilt_lines(lines: list[str], separator: str) -> int:
+    """How many lines a badly quoted row has: up to one that only closes a quote, or else just its first."""
+    mark = re.escape(separator)
+    for count, line in enumerate(lines[1:_LONGEST_POST_LINES], 2):
+        if '"' in line:
+            bare = line.replace('""', "")
+            if re.search(f'(?:^|{mark}) *"[^{mark}\n]', bare):
+                break
+            if re.search(f'"(?:{mark}|$)', bare) and bare.count('"') % 2:
+                return count
+    return 1
+
+
+def _tab_rows(lines: Iterator[str], start: int) -> Rows:
     """One row a line: posts often open a quote that they never close."""
     for number, line in enumerate(lines, start + 1):
         row = line.removesuffix("\n").split("\t")

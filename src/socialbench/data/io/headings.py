@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 from socialbench.data.corpus.schema import TABLES, ColumnKind, name_key
@@ -25,9 +26,13 @@ class Headings:
         text = str(heading).strip(' "\n\ufeff')
         if text.lower().startswith(self.prefixes):
             return text
+        return self._by_key.get(name_key(text))
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
         # The user's own names come last, and so win.
         names = {name_key(name): name for name in self.kinds}
-        return (names | {name_key(key): name for key, name in self.renamed.items()}).get(name_key(text))
+        return names | {name_key(key): name for key, name in self.renamed.items()}
 
     def count(self, headings: Iterable[object]) -> int:
         """How many columns a row would name, if it were the header."""
