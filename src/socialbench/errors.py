@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+_MOST_CHOICES, _LONGEST_NAME = 50, 80
+
 
 class BenchError(Exception):
     """A failure whose message tells the whole story, so no traceback is shown."""
@@ -18,6 +20,10 @@ class InputError(BenchError):
     """A name, setting or file that the user gave is wrong."""
 
     exit_code = 2
+
+
+class EmptyFileError(InputError):
+    """A file has nothing in it, which among many files is no fault."""
 
 
 class DoesNotFitError(InputError):
@@ -37,6 +43,19 @@ def unknown_name(kind: str, name: str, valid: Iterable[str]) -> InputError:
     choices = sorted(set(valid))
     if not choices:
         return InputError(f"unknown {kind} {name!r}: there are none.")
-    nearest = get_close_matches(name.lower(), choices, n=1, cutoff=0.5)
+    nearest = get_close_matches(name.lower(), choices, n=5, cutoff=0.5)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
-    return InputError(f"unknown {kind} {name!r}.{hint} Choose from: {', '.join(choices)}.")
+    if len(choices) > _MOST_CHOICES:
+        shown = listed(dict.fromkeys([*nearest, *choices]), 5)
+    else:
+        shown = listed(choices, _MOST_CHOICES)
+    return InputError(f"unknown {kind} {name!r}.{hint} Choose from: {shown}.")
+
+
+def listed(names: Iterable[str], most: int = 10) -> str:
+    """The first few names, and a count of the rest."""
+    every = list(names)
+    shown = ", ".join(
+        name if len(name) <= _LONGEST_NAME else f"...{name[-_LONGEST_NAME:]}" for name in every[:most]
+    )
+    return f"{shown} and {len(every) - most:,} more" if len(every) > most else shown

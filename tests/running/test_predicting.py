@@ -6,7 +6,7 @@ import pytest
 
 import socialbench
 from socialbench import Corpus, InputError
-from socialbench.data.io.folder import read_table
+from socialbench.data.io.file_types import read_table
 from socialbench.data.io.headings import Headings
 from socialbench.text.hashtags import remove_hashtags
 from support.corpora import AWKWARD_IDS, small_tables, with_tables

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from socialbench.core.arrays import Floats, Ints
 from socialbench.data.corpus.columns import clean_column
 from socialbench.data.corpus.options import ReadOptions
-from socialbench.data.corpus.report import refuse_faults
+from socialbench.data.corpus.report import refuse_faults, report
 from socialbench.data.corpus.schema import ColumnKind
+from socialbench.data.io.compression import ending
 from socialbench.data.io.csv_writer import unescape_formula
-from socialbench.data.io.folder import read_table
+from socialbench.data.io.file_types import read_table
 from socialbench.data.io.headings import Headings
-from socialbench.errors import InputError
+from socialbench.errors import InputError, listed
 
 log = logging.getLogger(__name__)
 
@@ -33,9 +34,9 @@ _ROUNDING = 0.005
 class Submission:
     def __init__(self, path: Path, encoding: str) -> None:
         frame, self.origin = read_table(path, _HEADINGS, encoding)
-        refuse_faults([self.origin])
+        report([self.origin])
         self._lines = frame.index
-        self._is_delimited = path.suffix.lower() in (".csv", ".tsv")
+        self._is_delimited = ending(path) in (".csv", ".tsv")
         self._columns: dict[str, Any] = {}
         for position, heading in enumerate(frame.columns):
             if name := _HEADINGS.column(heading):
@@ -44,7 +45,7 @@ class Submission:
                 self._columns[name] = frame.iloc[:, position].rename(name)
         unused = [repr(name) for name in frame.columns if str(name).strip() and not _HEADINGS.column(name)]
         if unused:
-            log.warning("%s: ignoring the columns %s.", path, ", ".join(unused))
+            log.warning("%s: ignoring the columns %s.", path, listed(unused, 30))
         self._rows: Ints = np.arange(len(frame))
 
     def __contains__(self, name: str) -> bool:

@@ -12,6 +12,6 @@ MAX_GZIP_RATIO, SMALL_GZIP_BYTES = 200, 2**25
 """Text packs 3 to 30 times, and a bomb 1,000 times. A file that is small unpacked may have any ratio."""
 MAX_XML_BYTES = 2**28
 MAX_SHEET_ROWS = 2**20
-MAX_FILES = 200_000
+MAX_FILES = 100_000
 """Of one folder whose files make one table."""
 LINES_BEFORE_HEADER = 50

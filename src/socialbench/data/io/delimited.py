@@ -15,14 +15,14 @@ from socialbench.data.corpus.origin import Origin
 from socialbench.data.io.compression import ending, open_bytes
 from socialbench.data.io.headings import Headings
 from socialbench.data.io.ragged_rows import INSIDE_BAD_ROWS, Rows, whole_rows
-from socialbench.errors import InputError, unknown_name
+from socialbench.errors import EmptyFileError, InputError, unknown_name
 
 _BATCH_ROWS = 20_000
 _LONGEST_POST_LINES = 100
 # Quotes can be so placed that every line swallows all the rest.
 _MOST_REREAD = 5_000_000
 _LINE = re.compile(r".*\n|.+")
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 _WHOLLY_QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARS))
@@ -32,6 +32,8 @@ def read_delimited(path: Path, headings: Headings, encoding: str) -> tuple[pd.Da
     """Every cell as text, indexed by the line on which its row starts."""
     origin = Origin(str(path), "line")
     text = decode(path, encoding).replace("\r\n", "\n").replace("\r", "\n")
+    if not text or text.isspace():
+        raise EmptyFileError(f"{path}: no header found, since the file is empty.")
     start, separator = _find_header(list(islice(_lines(text), LINES_BEFORE_HEADER)), headings, origin)
     lines = islice(_lines(text), start, None)
     rows = _tab_rows(lines, start) if separator == "\t" else _quoted_rows(lines, start, separator, origin)
@@ -40,10 +42,12 @@ def read_delimited(path: Path, headings: Headings, encoding: str) -> tuple[pd.Da
         header.pop()
     records = whole_rows(rows, header, headings, separator, origin)
     # In batches, because Python's lists of strings take ten times the memory of a frame's columns.
-    frames = [pd.DataFrame(columns=header, index=pd.RangeIndex(0), dtype="str")]
+    frames = []
     while batch := dict(islice(records, _BATCH_ROWS)):
         frames.append(pd.DataFrame(list(batch.values()), index=list(batch), columns=header, dtype="str"))
-    return pd.concat(frames), origin
+    if not frames:
+        return pd.DataFrame(columns=header, index=pd.RangeIndex(0), dtype="str"), origin
+    return pd.concat(frames) if len(frames) > 1 else frames[0], origin
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -76,18 +80,16 @@ def decode(path: Path, encoding: str, limit: int | None = None, advice: str = ""
 
 def _find_header(lines: list[str], headings: Headings, origin: Origin) -> tuple[int, str]:
     """The header's index and separator: the first line with the most known names, so a title is skipped."""
-
-    def known_names(candidate: tuple[int, str]) -> int:
-        return headings.count(lines[candidate[0]][:10_000].split(candidate[1]))
-
-    lines = lines or [""]
-    candidates = [(number, separator) for number in range(len(lines)) for separator in _SEPARATORS]
     # Only the first line may be separated by bars: further down they separate the values of a list.
-    best = max((pair for pair in candidates if pair[1] != "|" or pair[0] == 0), key=known_names)
-    if not known_names(best):
-        raise headings.not_found(origin.name)
-    is_one_column = not any(separator in lines[best[0]] for separator in _SEPARATORS)
-    return (best[0], "\t") if is_one_column and ending(Path(origin.name)) == ".tsv" else best
+    candidates = [
+        (number, separator)
+        for number, line in enumerate(lines)
+        for separator in [mark for mark in SEPARATORS if mark in line and (mark != "|" or not number)] or ","
+    ]
+    rows = [lines[number][:10_000].split(separator) for number, separator in candidates]
+    number, separator = candidates[headings.find(rows, origin.name)]
+    is_one_column = not any(mark in lines[number] for mark in SEPARATORS)
+    return number, "\t" if is_one_column and ending(Path(origin.name)) != ".csv" else separator
 
 
 def _quoted_rows(lines: Iterator[str], start: int, separator: str, origin: Origin) -> Rows:

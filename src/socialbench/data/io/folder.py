@@ -1,6 +1,7 @@
 """Reading a corpus from a folder of tables."""
 
-import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
@@ -8,24 +9,25 @@ import pandas as pd
 
 from socialbench.data.corpus.options import ReadOptions
 from socialbench.data.corpus.origin import Origin
-from socialbench.data.corpus.schema import TABLES, table_named
+from socialbench.data.corpus.schema import TABLES, name_key
+from socialbench.data.corpus.synonyms import as_options
 from socialbench.data.corpus.tables import Corpus
-from socialbench.data.io.delimited import read_delimited
-from socialbench.data.io.headings import Headings
-from socialbench.data.io.jsonl import read_jsonl
-from socialbench.data.io.parquet import read_parquet
-from socialbench.data.io.workbook import read_workbook
-from socialbench.errors import InputError
+from socialbench.data.io.edge_list import UNDIRECTED
+from socialbench.data.io.file_types import read_table
+from socialbench.data.io.finding import TableFiles, table_advice, table_files, unnamed_in
+from socialbench.data.io.headings import Headings, NoHeaderError
+from socialbench.data.io.many_files import read_many
+from socialbench.errors import InputError, listed
 
-log = logging.getLogger(__name__)
 
-READERS = {
-    ".csv": read_delimited,
-    ".tsv": read_delimited,
-    ".jsonl": read_jsonl,
-    ".parquet": read_parquet,
-    ".xlsx": read_workbook,
-}
+@dataclass
+class Tables:
+    tables: dict[str, tuple[pd.DataFrame, Origin]]
+    """Each one's cells, with the user's own headings renamed."""
+    written: dict[str, list[str]]
+    """Each one's headings, as its files have them."""
+    options: ReadOptions
+    """Those that were given, and what the files say of themselves."""
 
 
 def read_corpus(folder: str | PathLike[str], encoding: str = "utf-8") -> Corpus:
@@ -36,46 +38,62 @@ def read_corpus(folder: str | PathLike[str], encoding: str = "utf-8") -> Corpus:
             f"{folder} is not a folder. Give the folder that holds users.csv, posts.csv and so on, or make "
             "one with: bench data import"
         )
-    files = table_files(folder)
-    if not files:
-        raise InputError(
-            f"{folder} holds no table. Name the files {'.csv, '.join(TABLES)}.csv, or use: bench data import"
-        )
-    tables = {table: read_table(path, Headings.of(table), encoding) for table, path in files.items()}
-    return Corpus.from_files(folder.resolve().name, folder, tables, ReadOptions(encoding))
+    if not (files := table_files(folder)):
+        raise no_table(folder)
+    read = read_tables(files, {table: Headings.of(table) for table in files}, ReadOptions(encoding))
+    return Corpus.from_files(folder.resolve().name, folder, read.tables, read.options)
 
 
-def read_table(path: Path, headings: Headings, encoding: str) -> tuple[pd.DataFrame, Origin]:
-    """A file's cells under its own headings, indexed as `Origin` numbers them, which also has its faults."""
-    if path.suffix.lower() not in READERS:
-        raise _unreadable(path)
-    if not path.is_file():
-        raise InputError(f"{path} is not a file.")
-    return READERS[path.suffix.lower()](path, headings, encoding)
+def no_table(folder: Path) -> InputError:
+    message = f"{folder} holds no table: no file is named like {', '.join(TABLES)}."
+    if others := unnamed_in(folder):
+        message += f" It has {listed(path.name for path in others)}. {table_advice(others)}"
+    return InputError(f"{message} For another layout, see: bench data import --format")
 
 
-def table_files(folder: Path, taken: dict[str, Path] | None = None) -> dict[str, Path]:
-    """Each table's file. `taken` has those that the user has named."""
-    taken = taken or {}
-    # Excel keeps a lock file named ~$users.xlsx beside an open workbook.
-    files = [path for path in sorted(folder.iterdir()) if not path.name.startswith((".", "~$"))]
-    files = [path for path in files if path.is_file() and path not in taken.values()]
-    paths = dict(taken)
-    for path in files:
-        if path.suffix.lower() not in READERS:
+def read_tables(
+    files: Mapping[str, TableFiles], headings: Mapping[str, Headings], options: ReadOptions
+) -> Tables:
+    """An error about headings has the options for all tables, so that one more try will do."""
+    read, problems = Tables({}, {}, options), []
+    for table, some in files.items():
+        try:
+            if some.is_set:
+                frame, origin, read.written[table] = read_many(some, headings[table], options)
+            else:
+                frame, origin = read_table(some.paths[0], headings[table], options.encoding)
+                read.written[table] = [str(heading) for heading in frame.columns]
+                frame.columns = pd.Index(headings[table].rename(read.written[table], some.name))
+        except NoHeaderError as error:
+            read.written[table] = list(error.written)
+            problems.append(str(error))
             continue
-        table = table_named(path.stem)
-        if table is None:
-            log.warning("Ignoring %s: no table has that name.", path)
-        elif table in taken:
-            log.warning("Ignoring %s: %s is that table.", path, taken[table].name)
-        elif paths.setdefault(table, path) != path:
-            raise InputError(f"{folder} has both {paths[table].name} and {path.name}. Keep one.")
-    for path in files:
-        if table_named(path.name.partition(".")[0]) not in (None, *paths):
-            raise _unreadable(path)
-    return paths
+        if frame.attrs.pop(UNDIRECTED, False) and not options.undirected:
+            origin.count("", "edges that the file calls undirected, read as follows both ways", len(frame))
+            read.options = replace(options, undirected=True)
+        read.tables[table] = frame, origin
+        named = set(map(Headings.of(table).column, frame.columns))
+        if lacking := [name for name in TABLES[table].required if name not in named]:
+            has = listed(filter(None, read.written[table]), 30)
+            problems.append(f"{origin.name}: no column {' and '.join(lacking)}. It has: {has}.")
+    if problems:
+        advice = as_options(_likely_columns(read.written, headings)) or "--column YOURS=OURS"
+        message = "\n".join([*problems, f"Rename the columns, or use: bench data import {advice}"])
+        raise NoHeaderError(message, [name for names in read.written.values() for name in names])
+    return read
 
 
-def _unreadable(path: Path) -> InputError:
-    return InputError(f"{path} can't be read. Save it as {', '.join(READERS)}, with no other ending.")
+def _likely_columns(written: Mapping[str, list[str]], headings: Mapping[str, Headings]) -> dict[str, str]:
+    """A column is kept to its table if another has the same heading beside that column."""
+    likely = {table: headings[table].likely(names) for table, names in written.items()}
+    columns = {}
+    for table, found in likely.items():
+        for heading, column in found.items():
+            is_shared = any(
+                column in headings[other].kinds
+                and column not in (likely[other].get(name) for name in names if name == heading)
+                and name_key(heading) in map(name_key, names)
+                for other, names in written.items()
+            )
+            columns[heading] = f"{table}.{column}" if is_shared else column
+    return columns

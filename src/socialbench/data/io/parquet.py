@@ -10,12 +10,15 @@ import pyarrow.parquet as pq
 
 from socialbench.data.corpus.limits import MAX_PARQUET_BYTES
 from socialbench.data.corpus.origin import Origin
+from socialbench.data.corpus.synonyms import object_heading
 from socialbench.data.io.headings import Headings
+from socialbench.data.io.nested import nested_value
 from socialbench.errors import InputError
 
 FORMAT, FORMAT_MARK = 2, b"socialbench.corpus_format"
 """The version of imported tables, and its key in their metadata. From 2, `image` may be several paths."""
 _BYTES_PER_VALUE = 8
+_BATCH_ROWS = 20_000
 
 
 def read_parquet(path: Path, headings: Headings, encoding: str) -> tuple[pd.DataFrame, Origin]:
@@ -25,16 +28,30 @@ def read_parquet(path: Path, headings: Headings, encoding: str) -> tuple[pd.Data
         if version.isdigit() and int(version) > FORMAT:
             raise InputError(f"{path} has corpus format {int(version)}. Upgrade socialbench to read it.")
         wanted = [name for name in schema.names if headings.column(name)]
-        _check_size(path, wanted)
-        table = pq.read_table(path, columns=wanted)
+        roots = {key: key.partition(".")[0] for key in headings.renamed if key not in schema.names}
+        roots = {key: root for key, root in roots.items() if root in schema.names}
+        read = list(dict.fromkeys([*wanted, *roots.values()]))
+        _check_size(path, read)
+        table = pq.read_table(path, columns=read)
         table.validate(full=True)
         # Whole numbers stay exact beside a missing one; as floats, 19-digit ids would be rounded.
-        frame: pd.DataFrame = table.to_pandas(integer_object_nulls=True, ignore_metadata=True)
+        frame: pd.DataFrame = table.select(wanted).to_pandas(integer_object_nulls=True, ignore_metadata=True)
+        for key, root in roots.items():
+            batches = table.select([root]).to_batches(_BATCH_ROWS)
+            rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="lossy"))
+            cells = pd.Series([nested_value(row, key) for row in rows], dtype=object)
+            if cells.notna().any():
+                frame[key] = cells
     except (pa.ArrowException, OSError, ValueError, KeyError) as error:
         raise InputError(f"{path}: not a readable Parquet file ({error}).") from None
-    ignored = {name: None for name in schema.names if name not in wanted}
+    ignored = dict.fromkeys(_heading(field) for field in schema if field.name not in read)
     frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
     return pd.concat([frame, pd.DataFrame(ignored, frame.index[:0])], axis=1), Origin(str(path))
+
+
+def _heading(field: Any) -> str:
+    is_object = pa.types.is_struct(field.type)
+    return object_heading(field.name, [inner.name for inner in field.type]) if is_object else str(field.name)
 
 
 def _check_size(path: Path, columns: list[str]) -> None:
@@ -59,7 +76,9 @@ def _check_size(path: Path, columns: list[str]) -> None:
 
 def _expanded_bytes(column: Any) -> int:
     if isinstance(column, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray):
-        return _expanded_bytes(column.flatten())
+        return _expanded_bytes(column.values if isinstance(column, pa.MapArray) else column.flatten())
+    if isinstance(column, pa.StructArray):
+        return sum(map(_expanded_bytes, column.flatten()))
     if not isinstance(column, pa.DictionaryArray):
         return 0
     return int(pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0)

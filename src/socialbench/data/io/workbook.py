@@ -1,6 +1,5 @@
 """Reading the one sheet of an Excel workbook that holds a table."""
 
-import logging
 import re
 import warnings
 import zipfile
@@ -19,12 +18,12 @@ from socialbench.data.corpus.limits import LINES_BEFORE_HEADER, MAX_SHEET_ROWS, 
 from socialbench.data.corpus.origin import Origin
 from socialbench.data.corpus.schema import TEXT_KINDS, ColumnKind, name_key, table_named
 from socialbench.data.io.headings import Headings
-from socialbench.errors import InputError
-
-log = logging.getLogger(__name__)
+from socialbench.errors import EmptyFileError, InputError, listed
 
 # Excel keeps 15 digits of a number, and writes zeros for the rest.
 _MIN_ROUNDED = 10**15
+# The number 1991, in a cell that is formatted as a date, is a day in this year.
+_YEAR_OF_YEARS = 1905
 _MERGED = re.compile(rb'mergeCell\s+ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
 
@@ -37,7 +36,7 @@ def read_workbook(path: Path, headings: Headings, encoding: str) -> tuple[pd.Dat
             # They are about styles and extensions, which hold no data.
             warnings.filterwarnings("ignore", module=r"openpyxl\.")
             with _open(path, data_only=True) as book:
-                sheet = _sheet(book, headings, path)
+                sheet = _sheet(book, headings, path, origin := Origin(str(path)))
                 # A sheet that is read as a stream shows neither merged cells nor formulas.
                 source = archive.read(sheet._worksheet_path)
                 formulas = {}
@@ -45,7 +44,7 @@ def read_workbook(path: Path, headings: Headings, encoding: str) -> tuple[pd.Dat
                     with _open(path) as written:
                         cells = (cell for row in _rows(written[sheet.title]) for cell in row)
                         formulas = {cell.coordinate: cell.value for cell in cells if cell.data_type == "f"}
-                return _table(sheet, headings, formulas, _MERGED.findall(source), Origin(str(path)))
+                return _table(sheet, headings, formulas, _MERGED.findall(source), origin)
     except (InputError, MemoryError, PermissionError):
         raise
     except Exception as error:
@@ -71,17 +70,21 @@ def _rows(sheet: Any) -> Iterator[tuple[Any, ...]]:
         raise ValueError("more rows than a sheet can have")
 
 
-def _header(sheet: Any, headings: Headings) -> tuple[int, list[str]]:
-    """The header's row number and cells: the first row with the most known names."""
-    top = [[str(cell.value or "") for cell in row] for row in islice(_rows(sheet), LINES_BEFORE_HEADER)]
-    return max(enumerate(top or [[]], 1), key=lambda row: headings.count(row[1]))
+def _top(sheet: Any) -> list[list[str]]:
+    rows = islice(_rows(sheet), LINES_BEFORE_HEADER)
+    return [[str(cell.value or "") for cell in row] for row in rows] or [[]]
 
 
-def _sheet(book: Any, headings: Headings, path: Path) -> Any:
+def _sheet(book: Any, headings: Headings, path: Path, origin: Origin) -> Any:
     """The sheet with the table. One of notes may list the columns' names too, but not in one row."""
-    known = {sheet: headings.count(_header(sheet, headings)[1]) for sheet in book.worksheets}
+    tops = {sheet: _top(sheet) for sheet in book.worksheets}
+    filled = [sheet for sheet, top in tops.items() if any(map(any, top))]
+    if not filled:
+        raise EmptyFileError(f"{path}: no header found, since the workbook is empty.")
+    known = {sheet: max(map(headings.count, top)) for sheet, top in tops.items()}
     if not any(known.values()):
-        raise headings.not_found(path)
+        rows = (row for top in tops.values() for row in top if headings.likely(row))
+        raise headings.not_found(path, max(rows, key=lambda row: len(headings.likely(row)), default=()))
     known = {
         sheet: count for sheet, count in known.items() if count and sheet.sheet_state == "visible"
     } or known
@@ -91,13 +94,13 @@ def _sheet(book: Any, headings: Headings, path: Path) -> Any:
         sheet for sheet, count in known.items() if count and name_key(sheet.title) == name_key(name)
     ] or tables
     if len(tables) > 1:
+        titles = [repr(sheet.title) for sheet in tables]
         raise InputError(
-            f"{path} has a table on the sheets {' and '.join(repr(sheet.title) for sheet in tables)}. Keep "
+            f"{path} has a table on the sheets {listed(titles[:-1])} and {titles[-1]}. Keep "
             f"one, or name the one to read {name!r}."
         )
-    others = [sheet for sheet in book.worksheets if sheet is not tables[0] and not table_named(sheet.title)]
-    if unread := [repr(sheet.title) for sheet in others if any(_header(sheet, headings)[1])]:
-        log.warning("%s: reading the sheet %r, and not %s.", path, tables[0].title, ", ".join(unread))
+    if unread := [repr(one.title) for one in filled if one is not tables[0] and not table_named(one.title)]:
+        origin.count("", f"sheets beside {tables[0].title!r}, not read: {listed(unread)}", len(unread))
     return tables[0]
 
 
@@ -120,9 +123,11 @@ def _table(
 ) -> tuple[pd.DataFrame, Origin]:
     from openpyxl.utils import range_boundaries
 
-    start, header = _header(sheet, headings)
+    first_rows = _top(sheet)
+    start = headings.find(first_rows, origin.name) + 1
+    header = first_rows[start - 1]
     wanted = {index: name for index, heading in enumerate(header) if (name := headings.column(heading))}
-    rows = {}
+    rows, spoilt = {}, dict[tuple[int, int], tuple[str, object]]()
     for number, row in enumerate(islice(_rows(sheet), start, None), start + 1):
         texts = {}
         for index, name in wanted.items():
@@ -130,8 +135,9 @@ def _table(
                 texts[index] = (
                     _text(row[index], headings.kinds.get(name), formulas) if index < len(row) else ""
                 )
-            except ValueError as cause:
-                raise origin.error(number, f"{name} {cause}") from None
+            except ValueError as error:
+                texts[index] = "?"
+                spoilt[number, index] = f"{name} {error.args[0]}", row[index].value
         is_filled = any(str(cell.value).strip() for cell in row if cell.value is not None)
         if (is_filled or any(map(str.strip, texts.values()))) and any(
             texts[index] != header[index] for index in wanted
@@ -142,6 +148,11 @@ def _table(
         # A cell that is merged over several rows stands in each of them.
         if left and left - 1 in wanted and top in rows:
             frame.loc[top:bottom, left - 1] = rows[top][left - 1]
+            if fault := spoilt.get((top, left - 1)):
+                spoilt |= {(number, left - 1): fault for number in frame.loc[top:bottom].index}
+    for (number, _), (cause, value) in sorted(spoilt.items()):
+        origin.reject(cause, {number: value})
+    frame = frame.drop(list({number for number, _ in spoilt}))
     named = [index for index, heading in enumerate(header) if heading.strip()]
     return frame.reindex(columns=named).set_axis([header[index] for index in named], axis=1), origin
 
@@ -162,8 +173,12 @@ def _text(cell: Any, kind: ColumnKind | None, formulas: dict[str, Any]) -> str:
         return ""
     if isinstance(value, str):
         return as_text(unescape(value).replace("\r\n", "\n").replace("\r", "\n"))
+    if isinstance(value, date) and kind == "birth year" and value.year != _YEAR_OF_YEARS:
+        # To a birthday that is typed without a year, Excel adds the current one, which it does not show.
+        has_year = re.search("[ye]", re.sub(r'\[[^]]*\]|"[^"]*"', "", cell.number_format), re.IGNORECASE)
+        return value.isoformat()[0 if has_year else 5 : 10]
     if isinstance(value, date | time | timedelta) and kind not in ("time", *TEXT_KINDS):
-        raise ValueError(f"is the date or time {value}; format the column as text, and type it again")
+        raise ValueError("is the date or time {}; format the column as text, and type it again")
     if isinstance(value, int | float) and abs(value) >= _MIN_ROUNDED:
         return f"{value:.14e}"
     if isinstance(value, int) and value >= 0 and re.fullmatch("0{2,40}", cell.number_format):
