@@ -11,10 +11,11 @@ import pyarrow.parquet as pq
 import pytest
 from openpyxl import Workbook
 
-from socialbench import Corpus, InputError, read_corpus
+from socialbench import Corpus, InputError, import_corpus, read_corpus
 from socialbench.data.corpus.limits import MAX_CELL_CHARS
 from socialbench.data.io import workbook
 from socialbench.data.io.export import save_table
+from socialbench.data.io.headings import Headings
 from support.corpora import small_tables
 
 
@@ -135,6 +136,23 @@ def test_a_cell_that_the_spreadsheet_spoilt_is_named(row, cause):
     save_book("users", ["user_id", "age"], row)
     with pytest.raises(InputError, match=f"users.xlsx, row 2: .*{cause}"):
         read_corpus(".")
+
+
+def test_spoilt_cells_are_reported_together_and_spoil_the_rows_they_are_merged_over():
+    rows = ["a", "#REF!"], ["b", None], ["c", datetime(2024, 1, 5)], ["d", 30]
+    save_book("users", ["user_id", "age"], *rows, change=lambda sheet: sheet.merge_cells("B2:B3"))
+    refused("(?s)row 2: age is the error #REF!.*2 rows.*row 4: age is the date")
+    assert import_corpus("users.xlsx", "out", skip_bad_rows=True) == {"users": 1}
+
+
+def test_a_birthday_may_be_a_date_cell():
+    def hide_year(sheet):
+        sheet["B3"].number_format = "d-mmm"
+
+    rows = ["a", datetime(1991, 3, 14)], ["b", datetime(2024, 7, 9)]
+    save_book("users", ["user_id", "birth_year"], *rows, change=hide_year)
+    frame, _ = workbook.read_workbook(Path("users.xlsx"), Headings.of("users"), "utf-8")
+    assert frame["birth_year"].tolist() == ["1991-03-14", "07-09"]
 
 
 def test_no_sheet_is_dropped_without_a_word():

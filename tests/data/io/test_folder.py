@@ -7,7 +7,7 @@ import pytest
 
 from socialbench import Corpus, InputError, read_corpus
 from support.corpora import AWKWARD_IDS, small_tables
-from support.files import edit, save_folder
+from support.files import edit, save_folder, write_files
 
 TABLES = small_tables()
 CLEAN = Corpus(**TABLES).digest
@@ -137,3 +137,9 @@ def test_an_image_must_be_a_file_inside_the_folder(tmp_path, path, message):
 def test_a_list_cell_of_column_names_is_not_taken_for_the_header(tmp_path):
     (tmp_path / "posts.csv").write_text("user_id,tags\nu,photo|image|video|text\n")
     assert read_corpus(tmp_path).rows("posts") == 1
+
+
+def test_raw_files_beside_a_table_give_way_to_it(folder):
+    write_files(folder, dict.fromkeys(["users.txt", "posts.json", "posts.csv.gz", "posts/a.txt"], "x"))
+    write_files(folder, {"split.json": "{}"})
+    assert read_corpus(folder).digest == CLEAN

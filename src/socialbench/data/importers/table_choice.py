@@ -57,7 +57,7 @@ def first_guess(path: Path, headings: Headings, mapped: Collection[str], encodin
     """The table to read a file as, before its headings are known. `mapped` has the targets of --column."""
     if ending(path) in EDGE_LISTS or "follows_id" in mapped:
         return "follows"
-    if ending(path) != ".txt":
+    if ending(path) != ".txt" or set(mapped) - TABLES["follows"].columns.keys():
         return "posts"
     if is_edge_list(path, encoding):
         log.warning("%s: reading it as an edge list. If it is none, say what it is with --table.", path)

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from socialbench.data.corpus.limits import MAX_EDGE_LIST_BYTES
+from socialbench.data.corpus.limits import LINES_BEFORE_HEADER, MAX_EDGE_LIST_BYTES
 from socialbench.data.corpus.origin import Origin
 from socialbench.data.corpus.synonyms import edge_end
 from socialbench.data.io.delimited import decode, read_delimited, unquote
@@ -61,6 +61,11 @@ class _Layout:
         rows = [[unquote(cell.strip()) for cell in line.strip().split(separator)] for line in bare]
         return cls(comments, separator, lines, rows)
 
+    def names_both_ends(self, headings: Headings) -> int | None:
+        """The number of the first line that does."""
+        rows = zip(self.lines, self.rows[:LINES_BEFORE_HEADER], strict=False)
+        return next((line[0] for line, row in rows if set(_ENDS) <= set(map(headings.column, row))), None)
+
     def header(self, headings: Headings) -> list[str] | None:
         """The first line's cells, if they are names of columns and not an edge."""
         first, *others = self.rows
@@ -87,7 +92,7 @@ def is_edge_list(path: Path, encoding: str) -> bool:
     if not layout.rows:
         return False
     header = layout.header(headings)
-    if header and "follows_id" in (headings.column(cell) or edge_end(cell) for cell in header):
+    if layout.names_both_ends(headings) or (header and "follows_id" in map(edge_end, header)):
         return True
     rows = layout.rows[bool(header) :]
     edges = [
@@ -114,8 +119,9 @@ def read_edge_list(path: Path, headings: Headings, encoding: str) -> tuple[pd.Da
     layout = _Layout.of(path, encoding)
     if not layout.rows:
         raise EmptyFileError(f"{path}: the file has no edge.")
-    is_named = [set(_ENDS) <= set(map(headings.column, row)) for row in layout.rows]
-    if layout.separator and any(is_named) and ('"' in text or not is_named[0]):
+    named = layout.names_both_ends(headings)
+    if layout.separator and named and ('"' in text or named != layout.lines[0][0]):
+        # A table of ours, with quoted cells or a title.
         return read_delimited(path, headings, encoding)
     header = layout.header(headings)
     names = _names(header, layout, headings, origin)

@@ -10,13 +10,14 @@ from socialbench.data.io.headings import Headings
 Rows = Iterator[tuple[int, list[str]]]
 
 INSIDE_BAD_ROWS = "more lines that lie inside bad rows, left out with them"
+_ENCLOSED = "lines that look like rows, but lie inside a quoted cell (the first cell is on line {})"
 _DIGIT, _SPACE = re.compile(r"\d"), re.compile(r"\S\s+\S")
 
 
 def whole_rows(rows: Rows, header: list[str], headings: Headings, separator: str, origin: Origin) -> Rows:
     """Rows as wide as the header. One that lacks only unused last columns is filled; others are faults."""
     layout = _Layout(header, headings, can_quote=separator != "\t")
-    width = len(header)
+    width, first_enclosing = len(header), 0
     advice = f"quote a cell that holds {separator!r}" if layout.can_quote else "keep each row on one line"
     for number, row, lines in _with_broken_rows_marked(rows, header, layout):
         if lines > 1:
@@ -24,6 +25,10 @@ def whole_rows(rows: Rows, header: list[str], headings: Headings, separator: str
             origin.reject(cause + " or a line break" * layout.can_quote, {number: ""})
             origin.count("", INSIDE_BAD_ROWS, lines - 1)
         elif len(row) == width:
+            if layout.can_quote and "\n" in "".join(row) and (inside := _rows_inside(row, separator)):
+                # It is valid CSV, and so can't be refused.
+                first_enclosing = first_enclosing or number
+                origin.count("", _ENCLOSED.format(first_enclosing), inside)
             yield number, row
         elif layout.needed <= len(row) < width:
             origin.count("", "rows that lack only unused last columns, read all the same")
@@ -31,6 +36,18 @@ def whole_rows(rows: Rows, header: list[str], headings: Headings, separator: str
         else:
             origin.reject(f"{{}} fields where the header has {width}; {advice}", {number: len(row)})
             origin.count("", INSIDE_BAD_ROWS, "".join(row).count("\n"))
+
+
+def _shape(cell: str) -> tuple[bool, bool]:
+    """What tells an id or a time from words."""
+    return bool(_DIGIT.search(cell)), bool(_SPACE.search(cell))
+
+
+def _rows_inside(row: list[str], separator: str) -> int:
+    """The further lines of a row, if each could be a row: two stray quotes may have enclosed them."""
+    lines = [line.split(separator) for line in separator.join(row).split("\n")[1:] if line]
+    are_rows = all(len(cells) == len(row) > 1 and _shape(cells[0]) == _shape(row[0]) for cells in lines)
+    return len(lines) * are_rows
 
 
 class _Layout:
@@ -52,9 +69,8 @@ class _Layout:
         if len(first) == width and len(row) < self.needed and (self.can_quote or not self.is_used[-1]):
             # The row is whole, and the line after it is a fault by itself.
             return False
-        shapes = [(bool(_DIGIT.search(cells[0])), bool(_SPACE.search(cells[0]))) for cells in (first, row)]
-        differs = not self.is_text[0] and shapes[0] != shapes[1]
-        if not self.is_text[0] and not differs and shapes[0][0]:
+        differs = not self.is_text[0] and _shape(first[0]) != _shape(row[0])
+        if not self.is_text[0] and not differs and _DIGIT.search(row[0]):
             # Both start with an id or a time.
             return False
         if min(fields, len(row)) < self.needed:

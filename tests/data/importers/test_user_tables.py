@@ -1,0 +1,116 @@
+"""Tables in many files, and messages whose options then work."""
+
+import gzip
+import re
+import shlex
+
+import pandas as pd
+import pytest
+
+from socialbench import InputError, import_corpus, read_corpus
+from socialbench.data.io import finding
+from support.files import write_files
+
+USERS = "user_id,gender\nann,f\n007,m\ncy,m\n"
+FILES = {
+    "ann.csv": "Likes,Text,via\n1,a,web\n",
+    "007.jsonl.gz": gzip.compress(b'{"text": "b", "via": "web"}'),
+    "cy.txt": "c, or d\n\nvideo\n",
+    "shared.tsv": "text\tUser ID\ne\tann\n",
+    "dee.csv": "",
+    "eve.json": "[]",
+    "README.txt": "One file for each user.",
+}
+POSTS = [["007", "b"], ["ann", "a"], ["ann", "e"], ["cy", "c, or d"], ["cy", "video"]]
+
+
+def posts():
+    return sorted(read_corpus("out").tables["posts"][["user_id", "text"]].to_numpy().tolist())
+
+
+@pytest.mark.parametrize(
+    ("folder", "names"),
+    [
+        ("posts", []),
+        ("tweets", ["tweets"]),
+        ("tweets", ["in/tweets/"]),
+        ("tweets", ["tweets/*"]),
+        (".", ["."]),
+        (".", ["*.csv", "*.gz", "eve.json", "cy.txt", "shared.tsv"]),
+    ],
+)
+def test_a_file_for_each_user(bench, folder, names):
+    write_files(write_files("in", {"users.csv": USERS}) / folder, FILES)
+    finished = bench("data", "import", "in", "--output", "out", *(f"--table={name}=posts" for name in names))
+    assert posts() == POSTS
+    assert read_corpus("out").rows("users") == 3
+    assert "2 empty files" in finished.err
+    assert "4 taken from the names of their files" in finished.err
+    assert finished.err.count("'via'") == 1
+
+
+def test_a_folder_for_each_user_and_parts_that_name_no_user():
+    write_files("in", {"ann/t.csv": "text\na", "bo/t.csv": "text\nb"})
+    import_corpus("in", "out", tables={"*/t.csv": "posts"})
+    assert posts() == [["ann", "a"], ["bo", "b"]]
+    write_files("parts", {"posts/part-0.csv": "text\na", "posts/part-1.csv": "text\nb"})
+    assert list(read_corpus("parts").tables["posts"]) == ["text"]
+
+
+def test_long_ids_stay_whole_beside_a_file_without_them():
+    folder = write_files("in/posts", {"bo.csv": "text\nb"})
+    pd.DataFrame({"post_id": [2**62 + 1], "text": "a"}).to_parquet(folder / "ann.parquet")
+    assert read_corpus("in").column("posts", "post_id").tolist() == [str(2**62 + 1), ""]
+
+
+def test_bad_files_and_rows_are_named_or_skipped():
+    write_files("posts", {"ann.csv": "text,likes\na,1\nb,many", "bo.csv": b"text\n\xff", "cy.json": "[{"})
+    with pytest.raises(InputError, match=r"(?s)2 of 3 files.*bo\.csv, line 2.*cy\.json"):
+        import_corpus("posts", "out")
+    import_corpus("posts", "out", skip_bad_rows=True)
+    assert posts() == [["ann", "a"]]
+
+
+def test_too_many_files_are_refused(monkeypatch):
+    monkeypatch.setattr(finding, "MAX_FILES", 2)
+    with pytest.raises(InputError, match="more than 2 files"):
+        import_corpus(write_files("posts", FILES), "out")
+
+
+def test_a_wrong_name_among_many_gives_the_nearest_and_a_count():
+    write_files("in", {f"user{number}.csv": "" for number in range(120)})
+    with pytest.raises(InputError, match=r"Did you mean 'user77\.csv'.* and 115 more") as error:
+        import_corpus("in", "out", tables={"usr77.csv": "posts"})
+    assert len(str(error.value)) < 200
+
+
+@pytest.mark.parametrize(
+    ("files", "source", "rows"),
+    [
+        ({"users.csv": "用户id,昵称,性别\n1,甲,女"}, ".", "1 users"),
+        ({"people.csv": "名单\n用户id;性别\n1;女"}, "people.csv", "1 users"),
+        ({"w.csv": "用户id,正文\n1,早\n2,video\n3,晚"}, "w.csv", "3 posts"),
+        ({"w.csv": "user_id,gender,正文\n1,f,早"}, "w.csv", "1 users, 1 posts"),
+        (
+            {"users.csv": "uid,性别\n1,女", "posts.csv": "time,作者id,Full Text\n,1,a"},
+            ".",
+            "1 users, 1 posts",
+        ),
+        ({"users.csv": "uid,gender\n1,f", "posts.csv": "uid,user_id,text\n2,1,a"}, ".", "1 users, 1 posts"),
+        ({"t.jsonl": '{"user": {"id": 1}, "full_text": "a"}'}, "t.jsonl", "1 posts"),
+        ({"edges.csv": "Source,Target\n1,2"}, "edges.csv", "1 follows"),
+        ({"posts/a.csv": "正文\n早", "posts/b.csv": "正文,话题\n晚,夜"}, ".", "2 posts"),
+        ({"a.txt": "x", "b.txt": "y", "c.txt": "z"}, ".", "3 posts"),
+        ({"tweets/a.txt": "x"}, ".", "1 posts"),
+    ],
+)
+def test_the_options_that_a_refusal_gives_then_work(bench, files, source, rows):
+    command = "data", "import", write_files("in", files) / source, "--output", "out"
+    refused = bench(*command)
+    assert refused.code == 2
+    options = re.findall(r"--(?:column|table) (?:'[^']+'|\S+=\S+)", refused.err)
+    assert bench(*command, *shlex.split(" ".join(options))).out.strip() == f"out is ready: {rows}"
+
+
+def test_a_lone_file_of_labels_is_the_users():
+    assert import_corpus(write_files("in", {"people.csv": USERS}), "out") == {"users": 3}
