@@ -1,5 +1,6 @@
 """Whatever is done to a file, its reader gives a corpus or an `InputError`. FUZZ_ROUNDS makes it longer."""
 
+import gzip
 import io
 import logging
 import os
@@ -77,6 +78,16 @@ def test_tables(suffix):
         save_table(pd.DataFrame(columns), Path(f"{name}.{suffix}"))
     files = {path.name: path.read_bytes() for path in Path().glob(f"*.{suffix}")}
     fuzz(files, lambda: (socialbench.summarise(corpus := socialbench.read_corpus("in")), corpus.digest))
+
+
+def test_edge_lists_and_a_file_for_each_user():
+    files = {
+        "follows.txt": b"# a graph\nfrom\tto\tweight\n007\tb\t{'weight': 2}\nb\tc\t1\n",
+        "posts/007.json": b'{"data": [{"text": "a"}, {"text": "b", "likes": 2}]}',
+        "posts/b.txt": b"one\ntwo\n",
+        "posts/c.csv.gz": gzip.compress(b"text,via\nthree\n", mtime=0),
+    }
+    fuzz(files, lambda: socialbench.import_corpus("in", "out"))
 
 
 @pytest.mark.parametrize("style", SOURCES)

@@ -71,5 +71,7 @@ def predict(
 def _is_table_of(file: Path, folder: object) -> bool:
     return isinstance(folder, Path) and any(
         table_named(path.stem) and path.parent.resolve() == folder.resolve()
-        for path in (file, Path(realpath(file)))
+        for given in (file, Path(realpath(file)))
+        # A table may also be a folder of files.
+        for path in (given, *[given.parent] * (table_named(given.parent.name) == "posts"))
     )

@@ -49,10 +49,11 @@ def test_a_file_for_each_user(bench, folder, names):
     assert finished.err.count("'via'") == 1
 
 
-def test_a_folder_for_each_user_and_parts_that_name_no_user():
+def test_a_folder_for_each_user_and_parts_that_name_no_user(caplog):
     write_files("in", {"ann/t.csv": "text\na", "bo/t.csv": "text\nb"})
     import_corpus("in", "out", tables={"*/t.csv": "posts"})
     assert posts() == [["ann", "a"], ["bo", "b"]]
+    assert "Ignoring" not in caplog.text
     write_files("parts", {"posts/part-0.csv": "text\na", "posts/part-1.csv": "text\nb"})
     assert list(read_corpus("parts").tables["posts"]) == ["text"]
 
@@ -101,6 +102,8 @@ def test_a_wrong_name_among_many_gives_the_nearest_and_a_count():
         ({"edges.csv": "Source,Target\n1,2"}, "edges.csv", "1 follows"),
         ({"posts/a.csv": "正文\n早", "posts/b.csv": "正文,话题\n晚,夜"}, ".", "2 posts"),
         ({"a.txt": "x", "b.txt": "y", "c.txt": "z"}, ".", "3 posts"),
+        ({"users.csv": "id,gender\n1,f"}, ".", "1 users"),
+        ({"a.txt": "1 2", "b.json": "{}"}, ".", "1 follows"),
         ({"tweets/a.txt": "x"}, ".", "1 posts"),
     ],
 )

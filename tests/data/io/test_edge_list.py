@@ -25,6 +25,9 @@ def edges(text, name="e.txt", **options):
         "# target source\n2 007\n3 2\n",
         "follows_id user_id\n2 007\n3 2\n",
         'My graph\nuser_id,follows_id\n"007",2\n2,3\n',
+        "sep=,\nkind,Target,Source\nx,2,007\n,,\ny,3,2\n",
+        'source,target,note\n007,2,"a, b"\n2,3,\n',
+        "My report\n007\t2\n2\t3\n",
         '"ego" "alter"\n"007" "2"\n"2" "3"\n',
         "%%MatrixMarket matrix coordinate pattern general\n7 7 2\n007 2\n2 3\n",
     ],
@@ -69,6 +72,12 @@ def test_a_table_with_our_header_is_not_taken_for_edges():
     write_files(".", {"a.txt": "user_id\ttext\n1\t2\n", "b.txt": "user_id\tage\n1\t20\n"})
     assert import_corpus("a.txt", "a") == {"posts": 1}
     assert import_corpus("b.txt", "b") == {"users": 1}
+
+
+@pytest.mark.parametrize("text", ["source,target\n", "# a graph\n", ""])
+def test_a_list_without_edges_is_refused(text):
+    with pytest.raises(InputError, match=r"no row|empty"):
+        edges(text)
 
 
 def test_bad_lines_are_reported_together_or_skipped():

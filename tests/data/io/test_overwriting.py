@@ -190,7 +190,7 @@ def test_a_link_stays_a_link_and_a_private_file_private(predict):
 @posix
 def test_force_does_not_reach_the_dataset(predict):
     Path("link.csv").symlink_to("mine/users.csv")
-    for path in ("link.csv", "mine/users.csv"):
+    for path in ("link.csv", "mine/users.csv", "mine/posts/ann.csv"):
         assert "a table of the dataset" in predict(path, "--force").err
 
 

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Collection, Iterable, Mapping
 
-from socialbench.data.corpus.schema import name_key
+from socialbench.data.corpus.schema import TABLES, name_key
 
 _SYNONYMS = {
     "user_id": "用户id 用戶id 用户编号 博主id 作者id uid author_id user.id user.id_str author user username "
@@ -50,7 +50,7 @@ def edge_end(heading: str) -> str | None:
 
 def likely_columns(headings: Iterable[object], wanted: Collection[str]) -> dict[str, str]:
     """The column for each of `headings` that probably is one of those `wanted`."""
-    written = {}
+    written: dict[str, str] = {}
     for heading in map(str, headings):
         nested = _OBJECT.fullmatch(heading)
         names = [f"{nested[1]}.{key}" for key in nested[2].split(", ")] if nested else [heading.strip()]
@@ -59,6 +59,9 @@ def likely_columns(headings: Iterable[object], wanted: Collection[str]) -> dict[
     # Elsewhere, `source` is the program that a post was sent from.
     if "follows_id" in wanted:
         keys = keys | {column: ends + keys.get(column, []) for column, ends in _EDGE_KEYS.items()}
+    # Elsewhere, `id` is the row's own.
+    if len(wanted) > 1 and TABLES["users"].columns.keys() >= set(wanted):
+        keys = keys | {"user_id": [*keys["user_id"], "id"]}
     likely = {}
     for column in filter(wanted.__contains__, keys):
         if found := next((written[key] for key in keys[column] if key in written), None):

@@ -1,7 +1,7 @@
 """Reading an edge list: on each line, who follows, whom, and perhaps a weight."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from socialbench.data.corpus.limits import LINES_BEFORE_HEADER, MAX_EDGE_LIST_BYTES
+from socialbench.data.corpus.limits import MAX_EDGE_LIST_BYTES
 from socialbench.data.corpus.origin import Origin
 from socialbench.data.corpus.synonyms import edge_end
 from socialbench.data.io.delimited import decode, read_delimited, unquote
@@ -23,7 +23,7 @@ UNDIRECTED = "undirected"
 """The key, in a frame's `attrs`, of whether its file says that each edge goes both ways."""
 
 _ENDS = ["user_id", "follows_id"]
-_SAMPLE_LINES = 1000
+_SAMPLE_LINES, _TITLE_LINES = 1000, 6
 _COMMENTS = ("#", "%")
 # SNAP, KONECT and Matrix Market.
 _SAYS_UNDIRECTED = re.compile(r"[#%]+\s*(?:undirected\b|sym\b|MatrixMarket.* symmetric)", re.IGNORECASE)
@@ -58,49 +58,49 @@ class _Layout:
         # In 1 2 0,5 the comma is a decimal one.
         plain = [re.sub(r"^([^\s,]+\s+[^\s,]+\s+\d+),(?=\d+$)", r"\1.", line.strip()) for line in bare]
         separator = next((mark for mark in "\t;|," if 2 * sum(mark in x for x in plain) > len(plain)), None)
-        rows = [[unquote(cell.strip()) for cell in line.strip().split(separator)] for line in bare]
+        rows = [
+            [
+                unquote(cell.strip())
+                for cell in line.split(separator if separator != "\t" or "\t" in line else None)
+            ]
+            for line in map(str.strip, bare)
+        ]
         return cls(comments, separator, lines, rows)
 
-    def names_both_ends(self, headings: Headings) -> int | None:
-        """The number of the first line that does."""
-        rows = zip(self.lines, self.rows[:LINES_BEFORE_HEADER], strict=False)
-        return next((line[0] for line, row in rows if set(_ENDS) <= set(map(headings.column, row))), None)
-
-    def header(self, headings: Headings) -> list[str] | None:
-        """The first line's cells, if they are names of columns and not an edge."""
+    def header(self, headings: Headings) -> int | None:
+        """Which row has the names of columns, if any does. Only a title may stand above it."""
+        for position, row in enumerate(self.rows[:_TITLE_LINES]):
+            if set(_ENDS) <= {headings.column(cell) or edge_end(cell) for cell in row}:
+                return position
+            if len(row) > 1 and all(cell and _NUMBER.fullmatch(cell) for cell in row[:2]):
+                break
         first, *others = self.rows
-        if len(first) < 2:
+        if len(first) > 1 and (headings.count(first) or all(map(edge_end, first[:2]))):
+            return 0
+        alike = [row for row in others if len(row) == len(first)]
+        if len(first) < 2 or not alike or any(map(_NUMBER.fullmatch, first)):
             return None
-        if headings.count(first) or all(map(edge_end, first[:2])):
-            return first
-        is_word = [not _NUMBER.fullmatch(cell) for cell in first]
-        above_numbers = [
-            is_word[index] and all(_NUMBER.fullmatch(row[index]) for row in others if len(row) == len(first))
-            for index in range(len(first))
-        ]
-        has_rows = any(len(row) == len(first) for row in others)
-        return (
-            first
-            if has_rows and all(is_word) and (all(above_numbers[:2]) or any(above_numbers[2:]))
-            else None
-        )
+        has_numbers = [all(map(_NUMBER.fullmatch, column)) for column in zip(*alike, strict=True)]
+        return 0 if all(has_numbers[:2]) or any(has_numbers[2:]) else None
 
 
 def is_edge_list(path: Path, encoding: str) -> bool:
     """Whether a text file plainly is one. Posts of two words each have the same form."""
     layout, headings = _Layout.of(path, encoding), Headings.of("follows")
     if not layout.rows:
-        return False
-    header = layout.header(headings)
-    if layout.names_both_ends(headings) or (header and "follows_id" in map(edge_end, header)):
+        raise EmptyFileError(f"{path}: the file is empty, but for any comments.")
+    position = layout.header(headings)
+    header, rows = (
+        ([], layout.rows) if position is None else (layout.rows[position], layout.rows[position + 1 :])
+    )
+    if "follows_id" in (headings.column(cell) or edge_end(cell) for cell in header):
         return True
-    rows = layout.rows[bool(header) :]
     edges = [
         row
         for row in rows
         if len(row) >= 2 and all(map(_ID.fullmatch, row[:2])) and all(map(_NUMBER.fullmatch, row[2:]))
     ]
-    if 2 * len(edges) <= len(rows) or (header and headings.count(header)):
+    if 2 * len(edges) <= len(rows) or headings.count(header):
         return False
     sources, targets = ({row[end] for row in edges} for end in (0, 1))
     return (
@@ -119,13 +119,17 @@ def read_edge_list(path: Path, headings: Headings, encoding: str) -> tuple[pd.Da
     layout = _Layout.of(path, encoding)
     if not layout.rows:
         raise EmptyFileError(f"{path}: the file has no edge.")
-    named = layout.names_both_ends(headings)
-    if layout.separator and named and ('"' in text or named != layout.lines[0][0]):
-        # A table of ours, with quoted cells or a title.
-        return read_delimited(path, headings, encoding)
-    header = layout.header(headings)
+    position = layout.header(headings)
+    header = None if position is None else layout.rows[position]
     names = _names(header, layout, headings, origin)
-    lines = _edge_lines(text, layout, bool(header), origin)
+    if header and layout.separator and '"' in text:
+        # Quoted cells may hold the separator, which only the slower reader of tables allows for.
+        ends = {cell: name for cell, name in zip(header, names, strict=True) if cell != name}
+        frame, origin = read_delimited(
+            path, replace(headings, renamed={**headings.renamed, **ends}), encoding
+        )
+        return frame.rename(columns=lambda heading: ends.get(heading.strip(), heading)), origin
+    lines = _edge_lines(text, layout, position, origin)
     del text
     frame = _fields(lines, names, len(header or _ENDS), layout.separator, origin)
     frame.attrs[UNDIRECTED] = any(map(_SAYS_UNDIRECTED.match, layout.comments))
@@ -149,7 +153,7 @@ def _names(header: list[str] | None, layout: _Layout, headings: Headings, origin
         thirds = [row[2] for row in layout.rows if len(row) > 2]
         return [*_ENDS, "time" if thirds and all(map(_UNIX_TIME.fullmatch, thirds)) else "weight"]
     named = _ends(header, headings)
-    if headings.count(header[:2]) or "follows_id" in named:
+    if headings.count(named[:2]) or "follows_id" in map(headings.column, named):
         return named
     origin.count("", f"line, {' '.join(header)[:60]!r}, read as a header: who follows, and whom")
     return [*_ENDS, *header[2:]]
@@ -160,13 +164,13 @@ def _ends(header: list[str], headings: Headings) -> list[str]:
     lacking = set(_ENDS) - set(map(headings.column, header))
     ends = [None if headings.column(cell) else edge_end(cell) for cell in header]
     named = [end if end and end in lacking else cell for cell, end in zip(header, ends, strict=True)]
-    if lacking == set(_ENDS) and sum(end is not None for end in ends[:2]) == 1:
+    if lacking == set(_ENDS) and any(ends[:2]) and len(set(ends) - {None}) == 1:
         # One end's name says what the other is.
         return [*(_ENDS if ends[0] == _ENDS[0] or ends[1] == _ENDS[1] else _ENDS[::-1]), *header[2:]]
     return named
 
 
-def _edge_lines(text: str, layout: _Layout, has_header: bool, origin: Origin) -> "pd.Series[str]":
+def _edge_lines(text: str, layout: _Layout, header: int | None, origin: Origin) -> "pd.Series[str]":
     """The lines that should hold an edge, by their numbers."""
     whole = pa.array(
         [text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")], pa.large_string()
@@ -174,13 +178,15 @@ def _edge_lines(text: str, layout: _Layout, has_header: bool, origin: Origin) ->
     lines = pd.Series(pc.split_pattern(whole, "\n").flatten(), dtype="str")
     # A tab at the start stands after an empty field.
     lines = lines.set_axis(lines.index + 1).str.strip(" " if layout.separator == "\t" else None)
-    first, first_line = layout.lines[0]
-    bare = lines.str.strip() if layout.separator == "\t" else lines
+    first, first_line = layout.lines[header or 0]
+    marks = f" \t{layout.separator or ''}"
+    bare = lines.str.strip(marks) if layout.separator else lines
     is_comment = bare.str.startswith(_COMMENTS)
     origin.count("", "comment lines among the edges, left out", is_comment.iloc[first:].sum())
     is_edge = ~is_comment & (bare != "")
-    if has_header:
-        is_edge &= bare != first_line.strip()
+    if header is not None:
+        origin.count("", "lines above the header, left out", header)
+        is_edge &= (bare != first_line.strip(marks)) & (lines.index > first)
     elif layout.comments and layout.comments[0].startswith("%%MatrixMarket"):
         # That line has the matrix's size.
         is_edge[first] = False
@@ -190,7 +196,7 @@ def _edge_lines(text: str, layout: _Layout, has_header: bool, origin: Origin) ->
 def _fields(
     lines: "pd.Series[str]", names: list[str], least: int, separator: str | None, origin: Origin
 ) -> pd.DataFrame:
-    fields: Any = pa.array(lines, pa.large_string())
+    fields: Any = pa.table({"lines": lines})["lines"].combine_chunks()
     if pc.any(pc.match_substring(fields, "#")).as_py():
         fields = pc.replace_substring_regex(fields, _REMARK, "")
     weights = None

@@ -38,12 +38,12 @@ def is_readable(path: Path) -> bool:
     return ending(path) in (_TEXT_READERS if is_gzipped(path) else _READERS)
 
 
-def is_packed(path: Path) -> bool:
+def _is_packed(path: Path) -> bool:
     return ending(path) in _ARCHIVES or (is_gzipped(path) and ending(path) in _READERS)
 
 
 def unreadable(path: Path) -> InputError:
-    if is_packed(path):
+    if _is_packed(path):
         advice = "Unpack it first: only a text file that is gzipped, such as posts.csv.gz, is read packed"
     elif ending(path) in _SPREADSHEETS:
         advice = "Open it, and save it as .xlsx or .csv"

@@ -6,14 +6,16 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from socialbench.data.corpus.limits import MAX_FILES
 from socialbench.data.corpus.schema import TABLES, table_named
-from socialbench.data.io.compression import unpacked_name
-from socialbench.data.io.file_types import is_readable, unreadable
+from socialbench.data.io.compression import ending, unpacked_name
+from socialbench.data.io.edge_list import is_edge_list
+from socialbench.data.io.file_types import EDGE_LISTS, is_readable, unreadable
 from socialbench.errors import InputError, listed, unknown_name
 
 log = logging.getLogger(__name__)
@@ -43,7 +45,8 @@ def stem(path: Path) -> str:
 def table_files(folder: Path, given: Mapping[str, str] | None = None) -> dict[str, TableFiles]:
     """Each table's files. In an import, `given` has the table for a file, a sub-folder or a pattern."""
     found = _given_files(folder, given or {})
-    taken = {path for files in found.values() for path in (*files.paths, *{files.paths[0].parent})}
+    taken = {path for files in found.values() for path in files.paths}
+    taken |= {above for parent in {path.parent for path in taken} for above in (parent, *parent.parents)}
     entries = [path for path in _entries(folder) if path not in taken]
     files = [path for path in entries if path.is_file()]
     named = set(found)
@@ -66,7 +69,7 @@ def table_files(folder: Path, given: Mapping[str, str] | None = None) -> dict[st
     return found
 
 
-def unnamed(entries: Iterable[Path]) -> list[Path]:
+def _unnamed(entries: Iterable[Path]) -> list[Path]:
     """The files that could be read, and the folders of such, that are named like no table."""
     return [
         path
@@ -76,23 +79,27 @@ def unnamed(entries: Iterable[Path]) -> list[Path]:
 
 
 def unnamed_in(folder: Path) -> list[Path]:
-    return unnamed(_entries(folder))
+    return _unnamed(_entries(folder))
 
 
 def table_advice(paths: list[Path]) -> str:
     """How to say what these files and folders are."""
+    first, table = paths[0], "posts"
     if folders := [path for path in paths if path.is_dir()]:
         example, what = folders[0].name, "a folder with a file for each user"
     elif len(paths) > 2:
-        example, what = "*" + "".join(paths[0].name.partition(stem(paths[0]))[2:]), "a file for each user"
+        example, what = "*" + first.name.removeprefix(stem(first)), "a file for each user"
     else:
-        example, what = paths[0].name, "a file of posts"
-    option = shlex.quote(f"{example}=posts")
+        example, what = first.name, "a file of posts"
+        with suppress(InputError, OSError):
+            if ending(first) in (".txt", *EDGE_LISTS) and is_edge_list(first, "utf-8"):
+                table, what = "follows", "an edge list"
+    option = shlex.quote(f"{example}={table}")
     return f"Say which table each is, as in bench data import --table {option} for {what}."
 
 
 def _warn_of_unread(entries: list[Path], is_import: bool) -> None:
-    if unread := unnamed(entries if is_import else filter(_is_main, entries)):
+    if unread := _unnamed(entries if is_import else filter(_is_main, entries)):
         advice = table_advice(unread) if is_import else ""
         names = listed(path.name for path in unread)
         log.warning(
