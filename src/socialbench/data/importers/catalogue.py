@@ -18,6 +18,7 @@ IMPORTERS = {
     "tables": Importer(
         "user_tables:read_user_tables", True, ("columns", "tables", "separator", "undirected", *_TIMES)
     ),
+    "weibo": Importer("weibo.crawl:read_weibo", True, _TIMES),
     "pan": Importer("pan:read_pan"),
     "smp2016": Importer("smp2016:read_smp2016"),
     "tagrec": Importer("tagrec:read_tagrec", True),

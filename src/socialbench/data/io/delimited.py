@@ -50,6 +50,13 @@ def read_delimited(path: Path, headings: Headings, encoding: str) -> tuple[pd.Da
     return pd.concat(frames) if len(frames) > 1 else frames[0], origin
 
 
+def csv_rows(path: Path, encoding: str, origin: Origin) -> Rows:
+    """Every row of a comma-separated file, however wide, for a layout that its header does not describe."""
+    return _quoted_rows(
+        _lines(decode(path, encoding).replace("\r\n", "\n").replace("\r", "\n")), 0, ",", origin
+    )
+
+
 def _lines(text: str) -> Iterator[str]:
     """Lines with their ends. `splitlines` would also break a post at a form feed or a line separator."""
     return (line[0] for line in _LINE.finditer(text))

@@ -1,0 +1,1 @@
+"""What four Weibo crawlers write: weibo-crawler, weiboSpider, weibo-search and WeiboSpider."""

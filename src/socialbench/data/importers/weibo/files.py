@@ -1,0 +1,125 @@
+"""Reading one of a crawl's files into tables of cells, as they are written."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from socialbench.data.corpus.cells.values import as_text
+from socialbench.data.corpus.origin import Origin
+from socialbench.data.importers.weibo.layouts import Layout, Record, layout_of
+from socialbench.data.io.compression import ending, unpacked_name
+from socialbench.data.io.delimited import csv_rows
+from socialbench.data.io.jsonl import json_records
+
+# A user's id, perhaps with what a file manager adds to a copy.
+_USER = re.compile(r"(\d+)(?: ?\(\d+\)|[ _-]+(?:副本|copy).*)?", re.IGNORECASE)
+_FIRST_HEADINGS = frozenset({"id", "微博id", "微博正文", "用户id"})
+_PADDING = " \t\r\n\ufeff\xa0"
+
+_Records = Iterator[tuple[int, Layout | None, Record]]
+
+
+@dataclass
+class CrawlFile:
+    path: Path
+    origin: Origin
+    owner: str = ""
+    """The user whose timeline it is."""
+    records: defaultdict[Layout, dict[int, Record]] = field(default_factory=lambda: defaultdict(dict))
+
+    def cells(self, layout: Layout, fields: str) -> list[str]:
+        """A column, as `Fields` names it. A cell that is not a single value is a fault."""
+        first, _, others = fields.partition("|")
+        name, *steps = first.split(".")
+        values = [record.get(name) for record in self.records[layout].values()]
+        for step in steps:
+            values = [_inside(value, step) for value in values]
+        cells = [
+            value.strip(_PADDING) if isinstance(value, str) else self._text(value, first, number)
+            for number, value in zip(self.records[layout], values, strict=True)
+        ]
+        if others and not all(cells):
+            return [cell or other for cell, other in zip(cells, self.cells(layout, others), strict=True)]
+        return cells
+
+    def _text(self, value: object, name: str, number: int) -> str:
+        if isinstance(value, list | dict):
+            self.origin.reject(f"{name} {{}} is not text or a number", {number: value})
+            return ""
+        return "" if value is None else as_text(value)
+
+
+def may_hold_records(path: Path) -> bool:
+    """The tools' own config.json has comments, and so is not JSON."""
+    return ending(path) in (".csv", ".json", ".jsonl") and not path.name.startswith("config")
+
+
+def read_file(path: Path, encoding: str) -> CrawlFile | None:
+    """None if none of the tools has written it."""
+    owner = _USER.fullmatch(unpacked_name(path).stem)
+    file = CrawlFile(path, Origin(str(path), "line"), owner[1] if owner else "")
+    for number, layout, record in (_csv if ending(path) == ".csv" else _json)(file, encoding):
+        if layout:
+            file.records[layout][number] = record | layout.derive(record) if layout.derive else record
+        elif file.records:
+            file.origin.reject("not a post, a profile or a follow, unlike the rest", {number: ""})
+        else:
+            return None
+    return file
+
+
+def _csv(file: CrawlFile, encoding: str) -> _Records:
+    """weiboSpider writes a header on each run, with the columns of that run's settings."""
+    header, layout, needed = list[str](), None, 0
+    for number, row in csv_rows(file.path, encoding, file.origin):
+        if not any(cell.strip(_PADDING) for cell in row):
+            continue
+        if not layout or row[0].strip(_PADDING) in _FIRST_HEADINGS or row == header:
+            headings = [cell.strip(_PADDING) for cell in row]
+            if found := layout_of(set(headings)):
+                header, layout, needed = headings, found, _fields_needed(headings, found)
+                continue
+        if not layout:
+            yield number, None, {}
+        elif len(row) < needed:
+            file.origin.reject("{} fields are too few; the row may be cut short", {number: len(row)})
+        else:
+            record = layout.from_row(header, row) if layout.from_row else dict(zip(header, row, strict=False))
+            yield number, layout, record
+
+
+def _fields_needed(header: list[str], layout: Layout) -> int:
+    """Rows may lack later columns, but not a text, time, count or label."""
+    required = ("text", "time", "likes", "gender", "birth_year", "region")
+    names = {
+        fields[column].rpartition("|")[2]
+        for fields in layout.tables.values()
+        for column in required
+        if column in fields
+    }
+    return max(count for count, name in enumerate(header, 1) if name in names or name in layout.marks)
+
+
+def _json(file: CrawlFile, encoding: str) -> _Records:
+    for number, record in json_records(file.path, encoding, file.origin):
+        user, posts = record.get("user"), record.get("weibo")
+        if not isinstance(user, dict) or not isinstance(posts, list):
+            yield number, layout_of(record.keys()), record
+            continue
+        if file.records:
+            raise file.origin.error(number, "a second user's timeline; keep one to a file")
+        # weibo-crawler and weiboSpider write one object, with a profile and its timeline.
+        file.owner = str(user.get("id") or file.owner).strip()
+        file.origin.unit = "entry"
+        file.origin.names = ["user", *(f"{count} of weibo" for count in range(1, len(posts) + 1))]
+        for position, entry in enumerate([user, *posts]):
+            yield position, layout_of(entry.keys()) if isinstance(entry, dict) else None, entry
+
+
+def _inside(value: Any, step: str) -> Any:
+    if isinstance(value, list) and step.isdigit():
+        return value[int(step)] if int(step) < len(value) else None
+    return value.get(step) if isinstance(value, dict) else None
