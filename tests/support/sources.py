@@ -15,6 +15,18 @@ SOURCES = {
         "test/c.xml": author("adiós"),
         "test/d.xml": author("nadie"),
     },
+    "weibo": {
+        "users.csv": "用户id,昵称,性别,所在地\n1,甲,f,四川 成都\n",
+        "甲/1.csv": "id,bid,正文,位置,日期,工具,点赞数,评论数,转发数,话题,@用户,是否原创\n"
+        "11\t,,#茶#好,,2023-06-02,,3,0,0,茶,,False,2,乙,12,,早\n",
+        "乙/2.json": '{"user": {"id": "2", "nickname": "乙"}, "weibo": [{"id": "N3aB10cDe", "content": "早", '
+        '"publish_time": "2023-06-02 14:30", "up_num": 1}]}',
+        "茶/茶.csv": "id,user_id,用户昵称,微博正文,发布时间,retweet_id,ip\n"
+        "13,3,丙,对,2023-06-02 15:00,11,广东\n",
+        "output/all.jsonl": '{"follower_id": "1", "fan_info": {"_id": "4", "nick_name": "丁"}}\n'
+        '{"_id": "14", "mblogid": "", "content": "雪", "geo": {"coordinates": [26.9, 100.2]}, '
+        '"url": "/4/a"}\n',
+    },
     "smp2016": {
         "train/train_labels.txt": "1||m||1990||四川 None\n2||f||None||海外 美国\n",
         "train/train_info.txt": "1||小明||http://a/b||c\n2||None||None\n",

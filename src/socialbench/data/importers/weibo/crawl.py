@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 
 _CHINA = timezone(timedelta(hours=8))
 _TOOLS = "weibo-crawler, weiboSpider, weibo-search or WeiboSpider"
+_COMMENTS = "only WeiboSpider's are read, and only where a crawl has no posts"
+_PROFILES = "Profiles are in weibo-crawler's users.csv, and in its and weiboSpider's JSON."
 _MOST_NAMED = 3
 
 
@@ -44,7 +46,7 @@ def read_weibo(source: Path, options: ReadOptions, writer: CorpusWriter) -> None
     if not (parts := crawl.parts()):
         refuse_faults(crawl.faulty)
         found = f" Not read: {_listed(unread, folder)}." * bool(unread and source.is_dir())
-        found += f" Its {crawl.comments:,} comments have no id of their writers." * bool(crawl.comments)
+        found += f" It has comments, but {_COMMENTS}." * bool(crawl.comments)
         raise InputError(
             f"{source} has no post, profile or follow in the CSV or JSON of {_TOOLS}.{found} For a table of "
             "another layout, leave out --format and name its columns with --column."
@@ -54,7 +56,9 @@ def read_weibo(source: Path, options: ReadOptions, writer: CorpusWriter) -> None
     if downloads.unused and source.is_dir():
         log.warning("Left out, as no post's own pictures or video: %s.", _listed(downloads.unused, folder))
     if crawl.comments:
-        log.warning("%s comments were left out, since the crawl has posts.", f"{crawl.comments:,}")
+        log.warning("%s comments were left out: %s.", f"{crawl.comments:,}", _COMMENTS)
+    if "users" not in parts:
+        log.warning("%s has no profile, so its users have no labels. %s", source, _PROFILES)
     options = replace(options, time_zone=options.time_zone or _CHINA)
     writer.write_corpus(Corpus.from_files(source.name, folder, whole_tables(str(source), parts), options))
 
@@ -94,10 +98,9 @@ class _Crawl:
         if "posts" not in parts and self._of_comments:
             for table, files in self._of_comments.items():
                 parts[table] += files
-            parts["posts"][0][1].count(
-                "", "comments, read as posts, since the crawl has no others", self.comments
-            )
-            self.comments = 0
+            frames, origins = zip(*parts["posts"], strict=True)
+            origins[0].count("", "comments, read as posts, since there are no others", sum(map(len, frames)))
+            self.comments -= sum(map(len, frames))
         for files in list(parts.values())[:1]:
             # With a table, these faults are reported together with those of the cells.
             files += [(pd.DataFrame(columns=files[0][0].columns), origin) for origin in self.faulty]

@@ -17,7 +17,8 @@ FOLDERS = re.compile(r"img|images|videos?|\d{4}-\d\d")
 _NOT_THE_POSTS = re.compile(r"转发微博.*|.*Live Photo.*|live_photo|.*_comments_img|头像图片")
 # 20240325T_ID_2 or ID-1; and where weibo-crawler also writes Markdown, 2024-03-25_14-30-00_2.
 _NAME = re.compile(
-    r"(?:(?P<time>\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d)|(?:(?:\d{8}[T ]?|\w{3} \w{3} \d\d )_)?(?P<id>[0-9A-Za-z]+))(?:[_-](?P<place>\d{1,3}))?"
+    r"(?:(?P<time>\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d)"
+    r"|(?:(?:\d{8}[T ]?|\w{3} \w{3} \d\d )_)?(?P<id>[0-9A-Za-z]+))(?:[_-](?P<place>\d{1,3}))?"
 )
 _NOT_A_DIGIT = re.compile(r"\D")
 
@@ -38,7 +39,10 @@ class Downloads:
                 owner = path.parent.parent
                 owner = owner.parent if FOLDERS.fullmatch(owner.name) else owner
                 key = post_id("", name["id"]) if name["id"] else (owner, _NOT_A_DIGIT.sub("", name["time"]))
-                self._files[key][_COLUMNS[path.suffix.lower()], int(name["place"] or 0)] = path
+                place = _COLUMNS[path.suffix.lower()], int(name["place"] or 0)
+                # Two crawls, or two keywords, each have a copy.
+                if self._files[key].setdefault(place, path) != path:
+                    self.unused.remove(path)
 
     def of(self, post: str, time: str, beside: Path) -> tuple[tuple[str, ...], str]:
         """The pictures, in their order, and the first video of a post whose file is in `beside`."""

@@ -29,6 +29,8 @@ class CrawlFile:
     owner: str = ""
     """The user whose timeline it is."""
     records: defaultdict[Layout, dict[int, Record]] = field(default_factory=lambda: defaultdict(dict))
+    bad: set[int] = field(default_factory=set)
+    """The records in which `cells` has found a fault."""
 
     def cells(self, layout: Layout, fields: str) -> list[str]:
         """A column, as `Fields` names it. A cell that is not a single value is a fault."""
@@ -47,7 +49,9 @@ class CrawlFile:
 
     def _text(self, value: object, name: str, number: int) -> str:
         if isinstance(value, list | dict):
-            self.origin.reject(f"{name} {{}} is not text or a number", {number: value})
+            if number not in self.bad:
+                self.origin.reject(f"{name} {{}} is not text or a number", {number: value})
+            self.bad.add(number)
             return ""
         return "" if value is None else as_text(value)
 

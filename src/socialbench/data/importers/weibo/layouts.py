@@ -9,15 +9,15 @@ from socialbench.data.importers.weibo.texts import split_content
 
 Record = dict[str, Any]
 Fields = Mapping[str, str]
-"""The field of each column. A dot leads into an object or a list, and of `a|b` the first filled one counts."""
+"""The field of each column. A dot leads into an object or a list, and `a|b` is the first that is filled."""
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
     """Besides a corpus's own columns, a table may have these, which the import uses up.
 
-    Posts: `bid`, the id in base 62; `place`, a check-in's name; `topics`, separated by commas; and of the post
-    that a repost quotes, `original_id`, or `original_text` and `original_author`. Users: `ip_location`.
+    Posts: `bid`, the id in base 62; `place`, a check-in's name; `topics`, separated by commas; and of the
+    post that a repost quotes, `original_id`, or `original_text` and `original_author`. Users: `ip_location`.
     """
 
     marks: Set[str]

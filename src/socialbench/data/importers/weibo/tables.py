@@ -39,8 +39,15 @@ def table_of(table: str, file: CrawlFile, layout: Layout, downloads: Downloads) 
         cells = _post_cells(cells, file, downloads)
     frame = pd.DataFrame(cells, list(records), dtype=object)
     frame["crawled"] = np.array(crawled, float) - 2**40 * (not layout.is_refreshed)
-    if table == "posts" and not file.owner:
+    if file.bad:
+        frame = frame.drop(list(file.bad), errors="ignore")
+    # A layout without profiles is of one user's timeline.
+    if table == "posts" and "users" not in layout.tables and file.owner:
+        frame["owner"] = file.owner
+    elif table == "posts" and "users" not in layout.tables:
         origin.reject(_NO_AUTHOR, frame["user_id"][frame["user_id"] == ""])
+        frame = frame[frame["user_id"] != ""]
+    elif table == "users" and len(layout.tables) > 1:
         frame = frame[frame["user_id"] != ""]
     return frame, origin
 
@@ -53,7 +60,6 @@ def _post_cells(cells: dict[str, Sequence[Any]], file: CrawlFile, downloads: Dow
     media = [downloads.of(*post, file.path.parent) for post in zip(ids, cells["time"], strict=True)]
     return cells | {
         "post_id": ids,
-        "owner": [file.owner] * len(ids),
         "text": list(map(with_topics_apart, texts, topics)),
         # Tags are found in the text. The list is for a text from which they have been taken out.
         "tags": [
@@ -99,7 +105,7 @@ def _users(rows: pd.DataFrame, origin: Origin) -> Table:
 
 def _posts(rows: pd.DataFrame, origin: Origin, users: pd.DataFrame | None) -> Table:
     quoting = ["original_id", "original_text", "original_author"]
-    posts = _latest(rows.reindex(columns=rows.columns.union(quoting)), "post_id")
+    posts = _latest(rows.reindex(columns=rows.columns.union(["owner", *quoting])), "post_id")
     origin.count("", "rows that repeat a post, merged so that the later crawl wins", len(rows) - len(posts))
     posts["user_id"] = posts["user_id"].mask(posts["user_id"] == "", posts["owner"])
     names = {} if users is None else dict(zip(users["user_id"], users["name"], strict=True))
