@@ -1,6 +1,7 @@
 """A corpus's tables from the files of a crawl, in which a post or a profile may come many times."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -43,7 +44,7 @@ def table_of(table: str, file: CrawlFile, layout: Layout, downloads: Downloads) 
         frame = frame.drop(list(file.bad), errors="ignore")
     # A layout without profiles is of one user's timeline.
     if table == "posts" and "users" not in layout.tables and file.owner:
-        frame["owner"] = file.owner
+        frame["owner"] = pd.Series(file.owner, frame.index, object)
     elif table == "posts" and "users" not in layout.tables:
         origin.reject(_NO_AUTHOR, frame["user_id"][frame["user_id"] == ""])
         frame = frame[frame["user_id"] != ""]
@@ -92,11 +93,11 @@ def _users(rows: pd.DataFrame, origin: Origin) -> Table:
     users = _latest(rows, "user_id")
     if not (users["region"] != "").any():
         located = rows[rows["ip_location"] != ""]
-        counts = (
-            located.groupby(["user_id", "ip_location"]).size().sort_values(ascending=False, kind="stable")
+        counts = Counter(zip(located["user_id"].tolist(), located["ip_location"].tolist(), strict=True))
+        commonest = dict(pair for pair, _ in reversed(counts.most_common()))
+        users["region"] = pd.Series(
+            [commonest.get(user, "") for user in users["user_id"]], users.index, object
         )
-        commonest = counts.reset_index().drop_duplicates("user_id").set_index("user_id")["ip_location"]
-        users["region"] = users["user_id"].map(commonest).astype(object).fillna("")
         origin.count("region", "taken from the commonest IP location, as no profile has one", len(commonest))
     elif unused := ((users["region"] == "") & (users["ip_location"] != "")).sum():
         origin.count("region", "with only an IP location, left empty, since others are from profiles", unused)
