@@ -282,6 +282,7 @@ def test_all_faults_are_named_at_once_and_can_be_skipped():
     assert texts(imported(files, skip_bad_rows=True)) == ["好"]
 
 
+@pytest.mark.slow
 def test_a_crawl_reaches_a_leaderboard_in_two_commands(bench):
     write_files("weibo", labelled_crawl())
     Path("board.toml").write_text(
