@@ -31,7 +31,7 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARS))
 def read_delimited(path: Path, headings: Headings, encoding: str) -> tuple[pd.DataFrame, Origin]:
     """Every cell as text, indexed by the line on which its row starts."""
     origin = Origin(str(path), "line")
-    text = decode(path, encoding).replace("\r\n", "\n").replace("\r", "\n")
+    text = _text(path, encoding)
     if not text or text.isspace():
         raise EmptyFileError(f"{path}: no header found, since the file is empty.")
     start, separator = _find_header(list(islice(_lines(text), LINES_BEFORE_HEADER)), headings, origin)
@@ -52,9 +52,11 @@ def read_delimited(path: Path, headings: Headings, encoding: str) -> tuple[pd.Da
 
 def csv_rows(path: Path, encoding: str, origin: Origin) -> Rows:
     """Every row of a comma-separated file, however wide, for a layout that its header does not describe."""
-    return _quoted_rows(
-        _lines(decode(path, encoding).replace("\r\n", "\n").replace("\r", "\n")), 0, ",", origin
-    )
+    return _quoted_rows(_lines(_text(path, encoding)), 0, ",", origin)
+
+
+def _text(path: Path, encoding: str) -> str:
+    return decode(path, encoding).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _lines(text: str) -> Iterator[str]:

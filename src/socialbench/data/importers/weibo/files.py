@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from socialbench.data.corpus.cells.values import as_text
 from socialbench.data.corpus.origin import Origin
@@ -13,6 +12,7 @@ from socialbench.data.importers.weibo.layouts import Layout, Record, layout_of
 from socialbench.data.io.compression import ending, unpacked_name
 from socialbench.data.io.delimited import csv_rows
 from socialbench.data.io.jsonl import json_records
+from socialbench.data.io.nested import nested_value
 
 # A user's id, perhaps with what a file manager adds to a copy.
 _USER = re.compile(r"(\d+)(?: ?\(\d+\)|[ _-]+(?:副本|copy).*)?", re.IGNORECASE)
@@ -35,10 +35,10 @@ class CrawlFile:
     def cells(self, layout: Layout, fields: str) -> list[str]:
         """A column, as `Fields` names it. A cell that is not a single value is a fault."""
         first, _, others = fields.partition("|")
-        name, *steps = first.split(".")
+        name, _, inner = first.partition(".")
         values = [record.get(name) for record in self.records[layout].values()]
-        for step in steps:
-            values = [_inside(value, step) for value in values]
+        if inner:
+            values = [nested_value(value, inner) for value in values]
         cells = [
             value.strip(_PADDING) if isinstance(value, str) else self._text(value, first, number)
             for number, value in zip(self.records[layout], values, strict=True)
@@ -121,9 +121,3 @@ def _json(file: CrawlFile, encoding: str) -> _Records:
         file.origin.names = ["user", *(f"{count} of weibo" for count in range(1, len(posts) + 1))]
         for position, entry in enumerate([user, *posts]):
             yield position, layout_of(entry.keys()) if isinstance(entry, dict) else None, entry
-
-
-def _inside(value: Any, step: str) -> Any:
-    if isinstance(value, list) and step.isdigit():
-        return value[int(step)] if int(step) < len(value) else None
-    return value.get(step) if isinstance(value, dict) else None
