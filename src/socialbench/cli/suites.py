@@ -25,6 +25,9 @@ _DRY_RUN = {"waiting": "will run", "reused": "stored", "skipped": "can't run", "
 
 def suite(
     name: SuiteName,
+    dataset: Annotated[
+        str | None, typer.Option(metavar="NAME|FOLDER", help="Run on this, in place of the suite's datasets.")
+    ] = None,
     jobs: Jobs = 1,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
@@ -42,6 +45,7 @@ def suite(
     with redirect_stdout(sys.stderr):
         outcomes = socialbench.run_suite(
             name,
+            dataset=dataset,
             jobs=jobs,
             scheduler=scheduler,
             tune=tune,

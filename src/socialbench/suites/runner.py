@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 def run_suite(
     suite: str | PathLike[str],
     *,
+    dataset: str | PathLike[str] | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
     tune: int | None = None,
@@ -30,7 +31,7 @@ def run_suite(
 ) -> list[Outcome]:
     """Run what is not stored yet, `jobs` at a time or on a Dask cluster. A failure stops no other run.
 
-    `tune` and the limits, in seconds and gigabytes, replace those of the suite's file.
+    `dataset`, `tune` and the limits, in seconds and gigabytes, replace those of the suite's file.
     """
     if jobs < 1:
         raise InputError(f"jobs must be 1 or more, not {jobs}.")
@@ -40,7 +41,7 @@ def run_suite(
             raise InputError(
                 "--jobs is for this machine. A cluster makes one run on each of its workers' threads."
             )
-    planned = read_suite(suite, tune=tune, time_limit=time_limit, memory_limit=memory_limit)
+    planned = read_suite(suite, dataset, tune=tune, time_limit=time_limit, memory_limit=memory_limit)
     tracker = Tracker(Path(results), force, dry_run)
     if dry_run:
         return list(map(tracker.dry_run, planned))

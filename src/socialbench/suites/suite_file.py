@@ -96,16 +96,22 @@ def _name(method: str) -> str:
     return method_name(method) if registry.is_method_file(method) else method
 
 
-def read_suite(suite: str | PathLike[str], **replaced: object) -> list[Job]:
-    """A built-in suite by name, or a file. Every name and option is checked before anything runs."""
+def read_suite(
+    suite: str | PathLike[str], dataset: str | PathLike[str] | None = None, **replaced: object
+) -> list[Job]:
+    """A built-in suite by name, or a file. Every name and option is checked before anything runs.
+
+    `dataset` replaces those of every block.
+    """
     path = _locate(fspath(suite))
+    chosen = {} if dataset is None else {"datasets": [_as_listed(dataset)]}
     given = _Shared.parse({name: value for name, value in replaced.items() if value is not None}, "option")
     try:
         file = _File.parse(tomllib.loads(path.read_text(encoding="utf-8-sig")), "key")
         for task in file.columns:
             registry.find_task(task)
         usual, forced = file.only(_Shared).model_dump(), given.model_dump(exclude_unset=True)
-        blocks = [_Block.parse(usual | block | forced, "[[run]] key") for block in file.run]
+        blocks = [_Block.parse(usual | block | forced | chosen, "[[run]] key") for block in file.run]
         if (size := sum(block.size for block in blocks)) > MOST_RUNS:
             raise InputError(f"it makes {size:,} runs, and the limit is {MOST_RUNS:,}.")
         if all(block.left_out for block in blocks):
@@ -194,6 +200,14 @@ def _expand(
             if all((other, method) in wrong_family for other in block.tasks):
                 raise
             yield replace(job, skip_reason=f"{Path(method).name} is not a method of {task}.")
+
+
+def _as_listed(dataset: str | PathLike[str]) -> str:
+    if is_catalogued(dataset):
+        return fspath(dataset)
+    if not Path(dataset).is_dir():
+        raise InputError(f"{dataset} is not a folder. Make one with: bench data import")
+    return str(Path(dataset).resolve())
 
 
 def _dataset(name: str, folder: Path) -> str | Path:

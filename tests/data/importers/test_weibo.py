@@ -285,10 +285,7 @@ def test_all_faults_are_named_at_once_and_can_be_skipped():
 @pytest.mark.slow
 def test_a_crawl_reaches_a_leaderboard_in_two_commands(bench):
     write_files("weibo", labelled_crawl())
-    Path("board.toml").write_text(
-        '[[run]]\ntasks = ["gender"]\ndatasets = ["crawl"]\nmethods = ["majority", "onehot"]\n'
-    )
     assert bench("data", "import", "weibo", "--format", "weibo", "--output", "crawl").code == 0
-    board = bench("suite", "board.toml")
+    board = bench("suite", "baselines", "--dataset", "crawl")
     assert board.code == 0
-    assert board.out.index("onehot") < board.out.index("majority")
+    assert board.out.index("tfidf-svm") < board.out.index("majority")
