@@ -40,7 +40,10 @@ def import_folder(
         list[str] | None, typer.Option("--column", metavar="YOURS=OURS", help="Such as author=user_id.")
     ] = None,
     tables: Annotated[
-        list[str] | None, typer.Option("--table", metavar="FILE=TABLE", help="Such as tweets.csv=posts.")
+        list[str] | None,
+        typer.Option(
+            "--table", metavar="FILE=TABLE", help="A file, folder or pattern, such as tweets.csv=posts."
+        ),
     ] = None,
     encoding: options.Encoding = None,
     separator: Annotated[

@@ -16,22 +16,28 @@ _FOREIGN_KEYS = {
     ("items", "item_id"): (("impressions", "item_id"), ("history", "item_id")),
     ("impressions", "user_id"): (("user_topics", "user_id"), ("history", "user_id")),
 }
+# Without a table of users, these are all that a user's id can be compared with.
+_WITHOUT_USERS = {
+    ("posts", "user_id"): (("follows", "user_id"), ("follows", "follows_id")),
+    ("follows", "user_id"): (("follows", "follows_id"),),
+}
 _NUMBER = r"^0*([0-9]+?)(?:\.0+)?$"
 
 
 def check_foreign_keys(tables: dict[str, pd.DataFrame], origins: Mapping[str, Origin]) -> None:
     """An unknown id is allowed. A known one in another spelling, such as 7 for 007, is a fault of its row."""
-    for (table, column), uses in _FOREIGN_KEYS.items():
+    for (table, column), uses in (_FOREIGN_KEYS | ({} if "users" in tables else _WITHOUT_USERS)).items():
         for other, name in uses:
-            if table in tables and name in tables.get(other, ()):
+            if column in tables.get(table, ()) and name in tables.get(other, ()):
                 used = tables[other][name]
-                respelt = _respelt(tables[table][column], used, origins[table], origins[other])
+                home = "there" if (table, column) in _FOREIGN_KEYS else "in a table of users"
+                respelt = _respelt(tables[table][column], used, origins[table], origins[other], home)
                 if len(respelt):
                     tables[other] = tables[other].drop(respelt)
 
 
 def _respelt(
-    listed: "pd.Series[str]", rows: "pd.Series[str]", listing: Origin, using: Origin
+    listed: "pd.Series[str]", rows: "pd.Series[str]", listing: Origin, using: Origin, home: str
 ) -> "pd.Index[Any]":
     listed, used = listed.drop_duplicates(), rows.drop_duplicates()
     used = used[used != ""]
@@ -44,9 +50,14 @@ def _respelt(
     is_respelt = bare.isin(bare_candidates)
     if is_respelt.any():
         twin = candidates[bare_candidates == bare[is_respelt].iloc[0]].iloc[0]
+        where = (
+            f"the {listed.name} of {listing.name}"
+            if listed.name != used.name and listing is using
+            else listing.name
+        )
         using.reject(
-            f"{used.name} {{}} is not in {listing.name}, which has {twin!r}. Ids are text, so spell them the "
-            "same; if they do differ, list both there",
+            f"{used.name} {{}} is not in {where}, which has {twin!r}. Ids are text, so spell them the same; "
+            f"if they do differ, list both {home}",
             rows := rows[rows.isin(unknown[is_respelt])],
         )
         return rows.index

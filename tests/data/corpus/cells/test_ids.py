@@ -37,6 +37,13 @@ def test_an_id_that_one_table_spells_otherwise_is_refused(listed, used):
         Corpus(users=users, posts=posts)
 
 
+def test_without_users_the_columns_of_follows_are_compared():
+    with pytest.raises(
+        InputError, match=r"row 1: follows_id '2\.0' is not in the user_id of follows, which has '2'"
+    ):
+        Corpus(follows=pd.DataFrame({"user_id": ["1", "2"], "follows_id": ["2.0", "3.0"]}))
+
+
 def test_ids_that_are_both_listed_may_differ_in_case_alone():
     both = pd.DataFrame({"user_id": ["aB", "Ab"]})
     assert Corpus(users=both, posts=both).rows("posts") == 2
