@@ -1,5 +1,17 @@
 """Small, made-up files in the formats that `bench data import` reads."""
 
+from socialbench import import_corpus, read_corpus
+from support.files import write_files
+
+
+def imported(style, files, **options):
+    import_corpus(write_files("in", files), "out", format=style, **options)
+    return read_corpus("out")
+
+
+def rows(corpus, table, *columns):
+    return list(corpus.tables[table][list(columns)].itertuples(index=False, name=None))
+
 
 def author(*texts):
     documents = "".join(f"<document><![CDATA[{text}]]></document>" for text in texts)

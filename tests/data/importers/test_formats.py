@@ -7,39 +7,7 @@ import socialbench
 from socialbench import Corpus, InputError, import_corpus, read_corpus
 from support.corpora import small_tables
 from support.files import save_folder, write_files
-from support.sources import SOURCES, author
-
-
-def imported(style, files, **options):
-    import_corpus(write_files("in", files), "out", format=style, **options)
-    return read_corpus("out")
-
-
-def rows(corpus, table, *columns):
-    return list(corpus.tables[table][list(columns)].itertuples(index=False, name=None))
-
-
-def test_pan_keeps_its_parts_and_its_unlabelled_authors():
-    corpus = imported("pan", SOURCES["pan"])
-    assert rows(corpus, "users", "user_id", "gender", "region", "split") == [
-        ("007", "female", "peru", "train"), ("b", "male", "spain", "train"),
-        ("c", "female", "peru", "test"), ("d", "", "", "test"),
-    ]  # fmt: skip
-    assert rows(corpus, "posts", "user_id", "text")[:2] == [
-        ("007", "os espero <3 ?a&copy=2"),
-        ("007", "¿qué?"),
-    ]
-
-
-def test_pan_2018_brings_its_photos_readable_or_not():
-    files = {"en/en.txt": "a:::F:::25-34\n", "en/text/a.xml": author("hi"), "en/text/._a.xml": "junk"}
-    files |= {"en/photo/a/a.10.png": b"ten", "en/photo/a/a.2.jpeg": b"two"}
-    corpus = imported("pan", files)
-    assert rows(corpus, "users", "gender", "age") == [("female", "25-34")]
-    assert [Path("out", path).read_bytes() for path in corpus.column("posts", "image")[1:]] == [
-        b"two",
-        b"ten",
-    ]
+from support.sources import SOURCES, imported, rows
 
 
 def test_smp2016_splits_a_status_five_times_and_leaves_relative_times_empty(caplog):
@@ -51,7 +19,7 @@ def test_smp2016_splits_a_status_five_times_and_leaves_relative_times_empty(capl
     assert corpus.column("posts", "text").tolist() == ['"好, 很好,,', "早"]
     assert corpus.column("posts", "time")[0] == pd.Timestamp("2015-11-10 09:13:35+08:00").timestamp()
     assert corpus.filled("posts", "time").tolist() == [True, False]
-    assert "1 posts have a time such as" in caplog.text
+    assert "time: 1 naming no day or year, left empty" in caplog.text
 
 
 def test_tagrec_reads_the_parts_and_not_the_whole_file_beside_them():
@@ -74,12 +42,6 @@ def test_windows_files_give_the_same_corpus(style):
 @pytest.mark.parametrize(
     ("style", "changes", "cause"),
     [
-        ("pan", {"test/truth.txt": "zz:::male"}, "truth.txt, line 1: author 'zz' has no XML"),
-        ("pan", {"test/truth.txt": "c:::male\nc:::female"}, "line 2: author c is listed before"),
-        ("pan", {"test/c.xml": "<author><document>"}, r"c.xml: not XML \(.*line 1"),
-        ("pan", {"test/c.xml": '<!DOCTYPE a [<!ENTITY e "x">]><author>&e;</author>'}, "XML entities"),
-        ("pan", {"test/b.xml": author("x")}, "in another folder too"),
-        ("pan", {"es/e.xml": author("x")}, "one language"),
         ("smp2016", {"train/train_labels.txt": "1||m||1990"}, "line 1: not written as"),
         ("smp2016", {"train/train_labels.txt": "1||m||1990||火星"}, "does not start with a province"),
         ("smp2016", {"train/train_status.txt": "1,0,0,web,soon,hi"}, "line 1: time 'soon'"),
@@ -93,12 +55,64 @@ def test_a_bad_source_is_named_and_leaves_nothing(style, changes, cause):
     assert [path.name for path in Path().iterdir()] == ["in"]
 
 
-def test_a_photo_can_not_come_from_outside_the_source():
-    write_files("in", {"en.txt": "a:::male", "text/a.xml": author("hi"), "photo/a/a.0.png": b"x"})
-    Path("secret").write_text("x")
-    Path("in/photo/a/a.1.png").symlink_to("../../../secret")
-    with pytest.raises(InputError, match="leads out"):
-        imported("pan", {})
+@pytest.mark.parametrize(
+    ("style", "changes", "causes"),
+    [
+        (
+            "smp2016",
+            {
+                "train/train_labels.txt": "5||x||1990||四川\n6||m||old||火星\n7||m\n"
+                "8||m||1990||四川\n8||f||1990||四川\n",
+                "train/train_info.txt": "9\n",
+                "train/train_status.txt": "1,0,0,web,soon,hi\n1,0,0,web,later,ho\n1,hm\n",
+            },
+            [
+                "labels.txt, line 3: gender 'x'",
+                "labels.txt, line 4: birth year 'old'",
+                "labels.txt, line 4: '火星' does not",
+                "labels.txt, line 5: not written as",
+                "labels.txt, line 7: user '8' is listed before",
+                "info.txt, line 3: not written as",
+                "status.txt, line 3: time 'soon'",
+                "2 rows have this fault, such as line 4 ('later')",
+                "status.txt, line 5: not written as",
+            ],
+        ),
+        (
+            "tagrec",
+            {"s_test.txt": '"1","6"\n"1";"7";"soon";"c"\n"1.29E+18";"7";"828441699";"c"\n'},
+            ["s_test.txt, line 2: not written as", "line 3: time 'soon'", "line 4: user_id '1.29E+18'"],
+        ),
+        (
+            "mind",
+            {
+                "news.tsv": "N3\tshort\nN1\tother\t\tOther\t\t\t[]\t[]\n",
+                "behaviors.tsv": "2\tU2\tnoon\tN3\tN1-1\n3\n",
+            },
+            [
+                "news.tsv, line 3: 2 fields",
+                "news.tsv, line 4: news 'N1' is listed before",
+                "behaviors.tsv, line 2: time 'noon'",
+                "behaviors.tsv, line 2: news 'N3' is not in",
+                "behaviors.tsv, line 3: 1 fields",
+            ],
+        ),
+    ],
+)
+def test_all_faults_are_reported_at_once_and_can_be_skipped(style, changes, causes, caplog):
+    clean = imported(style, SOURCES[style]).digest
+    write_files("in", {name: SOURCES[style][name] + lines for name, lines in changes.items()})
+    with pytest.raises(InputError, match="--skip-bad-rows") as refused:
+        import_corpus("in", "again", format=style)
+    import_corpus("in", "again", format=style, skip_bad_rows=True)
+    assert [cause for cause in causes if cause not in str(refused.value) or cause not in caplog.text] == []
+    assert read_corpus("again").digest == clean
+
+
+def test_smp2016_counts_back_from_the_crawl_in_the_zone_that_is_given():
+    corpus = imported("smp2016", SOURCES["smp2016"], crawled="2016-06-28T12:00", time_zone="+09:00")
+    moments = ["2015-11-10 09:13:35+09:00", "2016-06-28 11:55+09:00"]
+    assert corpus.column("posts", "time").tolist() == [pd.Timestamp(text).timestamp() for text in moments]
 
 
 def test_own_names_of_files_and_columns_are_mapped(bench):

@@ -99,7 +99,7 @@ def test_files_as_people_save_them_give_the_same_corpus_however_they_are_parted(
         ({"behaviours": TRAIN.replace("11/9", "25/9")}, "line 2: time '25/9/2019 6:42:51 PM'"),
         ({"behaviours": TRAIN.replace("N3-1", "N9-1")}, "line 2: news 'N9' is not in news.tsv"),
         ({"behaviours": TRAIN.replace("N3-1", "N3-2")}, "line 2: news 'N3-2'"),
-        ({"behaviours": TRAIN + DEV}, "line 4: impression '1' is also on line 1"),
+        ({"behaviours": TRAIN + DEV}, "line 4: impression '1' is also on an earlier line"),
         ({"behaviours": "\n"}, "behaviors.tsv is empty"),
         ({"behaviours": TRAIN + "x" * 2000}, "line 4: longer than 1,000"),
         ({"news": NEWS.replace("\tgolf", "")}, "news.tsv, line 3: 7 fields"),

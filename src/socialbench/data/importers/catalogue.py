@@ -20,7 +20,7 @@ IMPORTERS = {
     ),
     "weibo": Importer("weibo.crawl:read_weibo", True, _TIMES),
     "pan": Importer("pan:read_pan"),
-    "smp2016": Importer("smp2016:read_smp2016"),
-    "tagrec": Importer("tagrec:read_tagrec", True),
+    "smp2016": Importer("smp2016:read_smp2016", False, _TIMES),
+    "tagrec": Importer("tagrec:read_tagrec", True, _TIMES),
     "mind": Importer("mind:read_mind"),
 }

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -28,16 +29,16 @@ _JUST_BEFORE = 0.5
 
 
 def read_mind(source: Path, options: ReadOptions, writer: CorpusWriter) -> None:
-    encoding = options.encoding
     parts = _parts(source)
-    items = _read_news([folder / _NEWS for folder in parts.values()], encoding, writer)
-    split_of, histories = _splits(parts, encoding), _Histories()
+    items = _read_news([folder / _NEWS for folder in parts.values()], options.encoding, writer)
+    split_of, histories = _splits(parts, options.encoding), _Histories()
     with bar("Importing"):
         for name, folder in parts.items():
             # The ids keep MIND's own name for the part.
             split, prefix = split_of[name], name.replace("valid", "dev") + "-" * bool(name)
             log.info("Reading %s, %s.", folder, f"as {split}" if split else "to be split by time")
-            for row in _impressions(folder / _BEHAVIOURS, encoding, items):
+            writer.origins.append(origin := Origin(str(folder / _BEHAVIOURS), "line"))
+            for row in _impressions(folder / _BEHAVIOURS, options.encoding, items, origin):
                 histories.add(row)
                 rows = [(row.user, *shown, prefix + row.name, row.time, split) for shown in row.shown]
                 writer.append("impressions", _IMPRESSION_COLUMNS, rows)
@@ -68,17 +69,18 @@ def _splits(parts: dict[str, Path], encoding: str) -> dict[str, str]:
 
 
 def _has_clicks(path: Path, encoding: str) -> bool:
-    return bool(re.search(r"-[01]\W*$", next(numbered_lines(path, encoding), (0, ""))[1]))
+    # More than one line, since the first may be bad.
+    return any(re.search(r"-[01]\W*$", line) for _, line in islice(numbered_lines(path, encoding), 10))
 
 
-def _fields(path: Path, encoding: str, count: int) -> Iterator[tuple[int, list[str]]]:
+def _fields(path: Path, encoding: str, count: int, origin: Origin) -> Iterator[tuple[int, list[str]]]:
     number = 0
     for number, line in numbered_lines(path, encoding):
         fields = [unquote(cell).strip() for cell in line.split("\t")]
         if len(fields) < count or any(fields[count:]):
-            cause = f"{len(fields)} fields where MIND has {count}, separated by tabs"
-            raise Origin(str(path), "line").error(number, cause)
-        yield number, fields
+            origin.reject(f"{{}} fields where MIND has {count}, separated by tabs", {number: len(fields)})
+        else:
+            yield number, fields
     if not number:
         raise InputError(f"{path} is empty.")
 
@@ -87,18 +89,19 @@ def _read_news(paths: list[Path], encoding: str, writer: CorpusWriter) -> set[st
     items: dict[str, tuple[str, tuple[str, ...]]] = {}
     topics: dict[str, tuple[str, str]] = {}
     for path in paths:
-        for number, (item, category, subcategory, title, *_) in _fields(path, encoding, 8):
+        writer.origins.append(origin := Origin(str(path), "line"))
+        for number, (item, category, subcategory, title, *_) in _fields(path, encoding, 8, origin):
             # Subcategories of different categories share names.
             leaf = f"{category}/{subcategory}" if subcategory else category
-            topics[category] = category, ""
-            if subcategory:
-                topics[leaf] = subcategory, category
             described = title, (leaf,) if leaf else ()
-            if not item or items.setdefault(item, described) != described:
-                cause = (
-                    f"news {item!r} is listed before with another title or category" if item else "no news id"
-                )
-                raise Origin(str(path), "line").error(number, cause)
+            if not item:
+                origin.reject("no news id", {number: item})
+            elif items.setdefault(item, described) != described:
+                origin.reject("news {} is listed before with another title or category", {number: item})
+            else:
+                topics[category] = category, ""
+                if subcategory:
+                    topics[leaf] = subcategory, category
     topics.pop("", None)
     writer.append("topics", ("topic_id", "name", "parent_id"), [(key, *row) for key, row in topics.items()])
     writer.append("items", ("item_id", "title", "topics"), [(key, *row) for key, row in items.items()])
@@ -114,22 +117,23 @@ class _Impression:
     shown: list[tuple[str, bool | None]]
 
 
-def _impressions(path: Path, encoding: str, items: set[str]) -> Iterator[_Impression]:
-    origin, lines = Origin(str(path), "line"), dict[str, int]()
-    for number, (name, user, time, history, candidates, *_) in _fields(path, encoding, 5):
-        try:
-            if not (name and user and candidates):
-                raise ValueError("the impression's id, user or candidates are empty")
-            if lines.setdefault(name, number) != number:
-                raise ValueError(f"impression {name!r} is also on line {lines[name]}")
-            impression = _Impression(
-                name, user, _seconds(time), history, list(map(_shown, candidates.split()))
-            )
-            if unknown := {*history.split(), *(item for item, _ in impression.shown)} - items:
-                raise ValueError(f"news {min(unknown)[:60]!r} is not in {_NEWS}")
-        except ValueError as cause:
-            raise origin.error(number, str(cause)) from None
-        yield impression
+def _impressions(path: Path, encoding: str, items: set[str], origin: Origin) -> Iterator[_Impression]:
+    names = set()
+    for number, (name, user, time, history, candidates, *_) in _fields(path, encoding, 5, origin):
+        seconds, shown, faults = _seconds(time), list(map(_shown, candidates.split())), {}
+        if not (name and user and candidates):
+            faults["the impression's id, user or candidates are empty"] = ""
+        elif name in names:
+            faults["impression {} is also on an earlier line"] = name
+        if seconds is None:
+            faults["time {} is not written like 11/9/2019 6:42:51 PM"] = time
+        if unknown := {*history.split(), *(item for item, _ in shown)} - items:
+            faults[f"news {{}} is not in {_NEWS}"] = min(unknown)
+        for cause, value in faults.items():
+            origin.reject(cause, {number: value})
+        if not faults and seconds is not None:
+            names.add(name)
+            yield _Impression(name, user, seconds, history, shown)
 
 
 def _shown(candidate: str) -> tuple[str, bool | None]:
@@ -138,11 +142,11 @@ def _shown(candidate: str) -> tuple[str, bool | None]:
 
 
 @lru_cache(maxsize=1024)
-def _seconds(text: str) -> float:
+def _seconds(text: str) -> float | None:
     try:
         return datetime.strptime(text, "%m/%d/%Y %I:%M:%S %p").replace(tzinfo=UTC).timestamp()
     except ValueError:
-        raise ValueError(f"time {text[:60]!r} is not written like 11/9/2019 6:42:51 PM") from None
+        return None
 
 
 @dataclass

@@ -1,111 +1,118 @@
 """SMP CUP 2016: Weibo users in `*_labels.txt`, `*_info.txt`, `*_links.txt` and `*_status.txt`."""
 
-import logging
 import re
 from collections.abc import Iterator
-from datetime import datetime, timedelta, timezone
+from dataclasses import replace
+from datetime import timedelta, timezone
 from pathlib import Path
+
+import pandas as pd
 
 from socialbench.core.progress import bar
 from socialbench.data.corpus.cells.missing import is_missing
 from socialbench.data.corpus.cells.places import chinese_region
+from socialbench.data.corpus.cleaning import clean_table
 from socialbench.data.corpus.options import ReadOptions
-from socialbench.data.corpus.origin import Origin
+from socialbench.data.corpus.origin import Origin, join_tables
 from socialbench.data.importers.splits import assign_splits, by_part, find_files
 from socialbench.data.importers.writer import CorpusWriter
 from socialbench.data.io.lines import numbered_lines
 from socialbench.errors import InputError
 
-log = logging.getLogger(__name__)
-
 _GENDERS = {"m": "male", "f": "female"}
 _CHINA = timezone(timedelta(hours=8))
-# Relative times count from the day of the crawl, which the files do not give.
-_RELATIVE = re.compile(r"[今昨前]天.*|\d+ ?(秒|分钟|小时|天)前|刚刚|\d+月\d+日.*|\d\d-\d\d \d\d:\d\d")
 _USER_COLUMNS = ("user_id", "gender", "birth_year", "region", "name", "split")
 
 
 def read_smp2016(source: Path, options: ReadOptions, writer: CorpusWriter) -> None:
-    encoding = options.encoding
-
-    def lines(kind: str) -> Iterator[tuple[Origin, int, str]]:
+    def lines(kind: str) -> Iterator[str]:
         for path in find_files(source, f"*_{kind}.txt"):
-            yield from ((Origin(str(path), "line"), *line) for line in numbered_lines(path, encoding))
+            yield from (line for _, line in numbered_lines(path, options.encoding))
 
-    users = _labelled_users(source, encoding)
-    for origin, number, line in lines("info"):
-        user, name, _ = _fields(line, "uid||name||avatar", "||", origin, number)
-        users.setdefault(user, {})["name"] = "" if name == "None" else name
-    for _, _, line in lines("nolabel"):
+    users = _labelled_users(source, options.encoding, writer)
+    for path in find_files(source, "*_info.txt"):
+        writer.origins.append(origin := Origin(str(path), "line"))
+        for _, (user, name, _) in _records(path, options.encoding, "uid||name||avatar", "||", origin):
+            users.setdefault(user, {})["name"] = "" if name == "None" else name
+    for line in lines("nolabel"):
         users.setdefault(line.strip(), {})
     rows = [(user, *(cells.get(name, "") for name in _USER_COLUMNS[1:])) for user, cells in users.items()]
     writer.append("users", _USER_COLUMNS, rows)
     with bar("Importing"):
-        links = (line.split() for _, _, line in lines("links"))
+        links = map(str.split, lines("links"))
         follows = dict.fromkeys((fan, user) for user, *fans in links for fan in fans if fan != user)
         writer.append("follows", ("user_id", "follows_id"), list(follows))
-        undated = 0
-        for origin, number, line in lines("status"):
-            user, _, _, _, written, text = _fields(
-                line, "uid,count,count,source,time,content", ",", origin, number
+        if statuses := [_statuses(path, options.encoding) for path in find_files(source, "*_status.txt")]:
+            posts, origin = join_tables(str(source), statuses)
+            writer.origins.append(origin)
+            posts = clean_table(
+                "posts", posts, origin, replace(options, time_zone=options.time_zone or _CHINA)
             )
-            try:
-                time = _seconds(written)
-            except ValueError:
-                raise origin.error(number, f"time {written[:60]!r} is not like 2015-11-10 09:13:35") from None
-            undated += time is None
-            writer.append("posts", ("user_id", "text", "time"), [(user, text, time)])
-    if undated:
-        log.warning(
-            "%s posts have a time such as 今天 08:30, which names no day. It is left empty.", f"{undated:,}"
-        )
+            if len(posts):
+                writer.write_table("posts", posts)
 
 
-def _labelled_users(source: Path, encoding: str) -> dict[str, dict[str, str]]:
+def _statuses(path: Path, encoding: str) -> tuple[pd.DataFrame, Origin]:
+    origin = Origin(str(path), "line")
+    records = _records(path, encoding, "uid,count,count,source,time,content", ",", origin)
+    rows = {number: (user, text, time) for number, (user, *_, time, text) in records}
+    return pd.DataFrame(list(rows.values()), list(rows), ["user_id", "text", "time"], "str"), origin
+
+
+def _labelled_users(source: Path, encoding: str, writer: CorpusWriter) -> dict[str, dict[str, str]]:
     files = find_files(source, "*_labels.txt")
     if not files:
         raise InputError(f"{source} has no file named like train_labels.txt, nor has a folder in it.")
     parts = by_part(files, source, "Keep one file of labels for each.")
     users: dict[str, dict[str, str]] = {}
+    disputed = set()
     for part, split in assign_splits(parts).items():
-        origin = Origin(str(parts[part]), "line")
-        for number, line in numbered_lines(parts[part], encoding):
-            user, gender, year, place = _fields(
-                line, "uid||m or f||year||province city", "||", origin, number
-            )
-            gender, region = gender.lower(), chinese_region(place)
-            if gender not in _GENDERS and not is_missing(gender):
-                raise origin.error(number, f"gender {gender[:60]!r} is not m, f or None")
-            if not year.isdecimal() and not is_missing(year):
-                raise origin.error(number, f"birth year {year[:60]!r} is not a year or None")
-            if region is None and not is_missing(place.partition(" ")[0]):
-                raise origin.error(
-                    number, f"{place[:60]!r} does not start with a province, 海外, 其他 or None"
-                )
-            labels = {
-                "gender": _GENDERS.get(gender, ""),
-                # Some people gave two digits.
-                "birth_year": year if re.fullmatch(r"[1-9]\d{3}", year) else "",
-                "region": region or "",
-                "split": split,
-            }
-            if users.setdefault(user, labels) != labels:
-                raise origin.error(number, f"user {user[:60]} is listed before, with other labels or split")
-    if not users:
+        writer.origins.append(origin := Origin(str(parts[part]), "line"))
+        form = "uid||m or f||year||province city"
+        for number, (user, *fields) in _records(parts[part], encoding, form, "||", origin):
+            if labels := _labels(fields, origin, number):
+                labels["split"] = split
+                if users.setdefault(user, labels) != labels:
+                    origin.reject("user {} is listed before, with other labels or split", {number: user})
+                    disputed.add(user)
+    if not users and not any(origin.faults for origin in writer.origins):
         raise InputError(f"{files[0]} is empty.")
-    return users
+    return {user: labels for user, labels in users.items() if user not in disputed}
 
 
-def _fields(line: str, form: str, separator: str, origin: Origin, number: int) -> list[str]:
-    """Nothing is quoted, so the last field keeps its separators."""
-    fields = [field.strip() for field in line.split(separator, form.count(separator))]
-    if len(fields) <= form.count(separator) or not fields[0]:
-        raise origin.error(number, f"not written as {form}")
-    return fields
-
-
-def _seconds(text: str) -> float | None:
-    if is_missing(text) or _RELATIVE.fullmatch(text):
+def _labels(fields: list[str], origin: Origin, number: int) -> dict[str, str] | None:
+    gender, year, place = fields
+    region = chinese_region(place)
+    faults = {}
+    if gender.lower() not in _GENDERS and not is_missing(gender):
+        faults["gender {} is not m, f or None"] = gender
+    if not year.isdecimal() and not is_missing(year):
+        faults["birth year {} is not a year or None"] = year
+    if region is None and not is_missing(place.partition(" ")[0]):
+        faults["{} does not start with a province, 海外, 其他 or None"] = place
+    for cause, value in faults.items():
+        origin.reject(cause, {number: value})
+    if faults:
         return None
-    moment = datetime.fromisoformat(text)
-    return moment.replace(tzinfo=moment.tzinfo or _CHINA).timestamp()
+    labels = {
+        "gender": _GENDERS.get(gender.lower(), ""),
+        # Some people gave two digits.
+        "birth_year": year if re.fullmatch(r"[1-9]\d{3}", year) else "",
+        "region": region or "",
+    }
+    origin.count("gender", "not given, left empty", not labels["gender"])
+    origin.count("birth_year", "not given or not of four digits, left empty", not labels["birth_year"])
+    origin.count("region", "not given or in none of the seven regions, left empty", not region)
+    return labels
+
+
+def _records(
+    path: Path, encoding: str, form: str, separator: str, origin: Origin
+) -> Iterator[tuple[int, list[str]]]:
+    """Nothing is quoted, so the last field keeps its separators."""
+    for number, line in numbered_lines(path, encoding):
+        fields = [field.strip() for field in line.split(separator, form.count(separator))]
+        if len(fields) > form.count(separator) and fields[0]:
+            yield number, fields
+        else:
+            origin.reject(f"not written as {form}", {number: line})

@@ -2,18 +2,32 @@
 
 import re
 from collections.abc import Collection, Iterable
+from fnmatch import fnmatch
 from pathlib import Path
 
 from socialbench.errors import InputError
 
 _PART = re.compile(r"(?i)(?<![a-z])(train|dev|valid|test)(?:ing|ation|set)?(?![a-z])")
-_MAX_DEPTH = 3
+# Unpacking doubles a folder's name, and PAN's zip files hold zip files.
+_MAX_DEPTH = 6
 
 
 def find_files(source: Path, pattern: str) -> list[Path]:
     """The files that match `pattern` in `source` or a few folders below, without hidden ones."""
-    paths = (path for depth in range(_MAX_DEPTH + 1) for path in sorted(source.glob("*/" * depth + pattern)))
-    return [path for path in paths if path.is_file() and not is_hidden(path.relative_to(source))]
+    found: list[Path] = []
+    folders, seen = [source], {source.resolve()}
+    for _ in range(_MAX_DEPTH + 1):
+        paths = [
+            path for folder in folders for path in sorted(folder.glob("*")) if not is_hidden(Path(path.name))
+        ]
+        found += [path for path in paths if fnmatch(path.name, pattern) and path.is_file()]
+        folders = []
+        # A link may lead to a folder that is read already.
+        for path in filter(Path.is_dir, paths):
+            if path.resolve() not in seen:
+                seen.add(path.resolve())
+                folders.append(path)
+    return found
 
 
 def is_hidden(path: Path) -> bool:

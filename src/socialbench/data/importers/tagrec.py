@@ -2,14 +2,13 @@
 
 import csv
 import logging
-import math
 from pathlib import Path
 
-from socialbench.data.corpus.cells.ids import read_id
-from socialbench.data.corpus.cells.times import time_reader
-from socialbench.data.corpus.cells.values import Column, value_of
+import pandas as pd
+
+from socialbench.data.corpus import Corpus
 from socialbench.data.corpus.options import ReadOptions
-from socialbench.data.corpus.origin import Origin
+from socialbench.data.corpus.origin import Origin, join_tables
 from socialbench.data.importers.splits import assign_splits, by_part, find_files
 from socialbench.data.importers.writer import CorpusWriter
 from socialbench.data.io.lines import numbered_lines
@@ -22,32 +21,33 @@ _ADVICE = "Give one file, or a folder with one pair, named like sample_train.txt
 
 
 def read_tagrec(source: Path, options: ReadOptions, writer: CorpusWriter) -> None:
-    encoding = options.encoding
     parts = {"": source} if source.is_file() else by_part(_files(source), source, _ADVICE)
-    read_time, count = time_reader(Column((), ())), 0
+    tables = []
     for part, split in assign_splits(parts).items():
         log.info("Reading %s%s.", parts[part], f", as {split}" if split else "")
-        origin, before = Origin(str(parts[part]), "line"), count
-        for number, line in numbered_lines(parts[part], encoding):
-            if not line.strip('; "'):
-                continue
-            try:
-                user, item, written, tags, *_ = map(
-                    str.strip, next(csv.reader([line], delimiter=";", strict=True))
-                )
-            except (csv.Error, ValueError):
-                raise origin.error(number, f"not written as {_FORM}") from None
-            if not user or not (item or tags):
-                raise origin.error(number, f"not written as {_FORM}")
-            try:
-                user, item, seconds = map(value_of, (read_id(user), read_id(item), read_time(written)))
-            except ValueError as cause:
-                raise origin.error(number, f"{line[:60]!r} has a field that {cause}") from None
-            row = str(count), user, None if math.isnan(seconds) else seconds, item, tags.split(","), split
-            writer.append("posts", ("post_id", "user_id", "time", "item_id", "tags", "split"), [row])
-            count += 1
-        if count == before:
-            raise InputError(f"{parts[part]} is empty.")
+        frame, origin = _bookmarks(parts[part], options.encoding)
+        tables.append((frame.assign(split=split), origin))
+    posts, origin = join_tables(str(source), tables)
+    posts["post_id"] = pd.RangeIndex(len(posts)).astype("str")
+    writer.write_corpus(Corpus.from_files(source.name, source.parent, {"posts": (posts, origin)}, options))
+
+
+def _bookmarks(path: Path, encoding: str) -> tuple[pd.DataFrame, Origin]:
+    origin, rows = Origin(str(path), "line"), {}
+    for number, line in numbered_lines(path, encoding):
+        if not line.strip('; "'):
+            continue
+        try:
+            user, item, time, tags, *_ = map(str.strip, next(csv.reader([line], delimiter=";", strict=True)))
+        except (csv.Error, ValueError):
+            user = ""
+        if user and (item or tags):
+            rows[number] = user, item, time, tuple(tags.split(","))
+        else:
+            origin.reject(f"not written as {_FORM}", {number: line})
+    if not rows and not origin.faults:
+        raise InputError(f"{path} is empty.")
+    return pd.DataFrame(list(rows.values()), list(rows), ["user_id", "item_id", "time", "tags"]), origin
 
 
 def _files(source: Path) -> list[Path]:
