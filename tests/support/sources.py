@@ -1,5 +1,7 @@
 """Small, made-up files in the formats that `bench data import` reads."""
 
+import json
+
 from socialbench import import_corpus, read_corpus
 from support.files import write_files
 
@@ -18,7 +20,46 @@ def author(*texts):
     return f'<author lang="es"><documents>{documents}</documents></author>'
 
 
+NOON = "Mon Mar 25 12:00:00 +0000 2024"
+
+
+def json_lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def archive_file(name, wrapper, *entries):
+    return f"window.YTD.{name}.part0 = " + json.dumps([{wrapper: entry} for entry in entries], indent=1)
+
+
 SOURCES = {
+    "twitter": {
+        "v1.jsonl": json_lines(
+            {
+                "id_str": "1",
+                "text": "RT @b: x",
+                "created_at": NOON,
+                "user": {"id": 7, "screen_name": "a"},
+                "retweeted_status": {"full_text": "x #y"},
+                "geo": {"coordinates": [1, 2]},
+            },
+            {"delete": {"status": {"id_str": "9"}}},
+        ),
+        "v2.jsonl": json_lines(
+            {
+                "data": [{"id": "2", "text": "好", "author_id": "8", "edit_history_tweet_ids": ["2"]}],
+                "includes": {"users": [{"id": "8", "username": "b"}]},
+            }
+        ),
+        "v2.csv": 'id,author_id,text,geo.coordinates.coordinates\n3,8,a\\nb,"[1.5, 2]"\n',
+        "data/account.js": archive_file("account", "account", {"accountId": "6", "username": "c"}),
+        "data/tweets.js": archive_file(
+            "tweets", "tweet", {"id_str": "4", "full_text": "a…", "created_at": NOON}
+        ),
+        "data/note-tweet.js": archive_file(
+            "note_tweet", "noteTweet", {"createdAt": "2024-03-25T12:00:00Z", "core": {"text": "ab"}}
+        ),
+        "users.csv": "username,gender\na,female\nb,male\n",
+    },
     "pan": {
         "training/truth.txt": "007:::female:::peru\nb:::MALE:::spain\n",
         "training/007.xml": author("os espero &lt;3 ?a&copy=2", "¿qué?"),

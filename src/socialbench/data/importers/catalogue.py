@@ -19,6 +19,7 @@ IMPORTERS = {
         "user_tables:read_user_tables", True, ("columns", "tables", "separator", "undirected", *_TIMES)
     ),
     "weibo": Importer("weibo.crawl:read_weibo", True, _TIMES),
+    "twitter": Importer("twitter.importer:read_twitter", True, _TIMES),
     "pan": Importer("pan:read_pan"),
     "smp2016": Importer("smp2016:read_smp2016", False, _TIMES),
     "tagrec": Importer("tagrec:read_tagrec", True, _TIMES),

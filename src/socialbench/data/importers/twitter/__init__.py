@@ -1,0 +1,1 @@
+"""Twitter: the API's JSON, twarc's CSV files, and a user's own archive."""

@@ -1,0 +1,110 @@
+"""Telling the files of a source apart, and making one corpus of them."""
+
+import logging
+from pathlib import Path
+
+from socialbench.core.progress import track
+from socialbench.data.corpus import Corpus
+from socialbench.data.corpus.options import ReadOptions
+from socialbench.data.corpus.origin import Origin, join_tables
+from socialbench.data.corpus.report import report
+from socialbench.data.corpus.schema import table_named
+from socialbench.data.importers.splits import find_files
+from socialbench.data.importers.twitter.api import read_api
+from socialbench.data.importers.twitter.archive import Archive, kind_of
+from socialbench.data.importers.twitter.collection import Collected
+from socialbench.data.importers.twitter.own_tables import OWN_TABLES, add_own_table
+from socialbench.data.importers.twitter.twarc_csv import read_csv, row_reader
+from socialbench.data.importers.writer import CorpusWriter
+from socialbench.data.io.compression import ending, is_gzipped, unpacked_name
+from socialbench.data.io.delimited import check_encoding
+from socialbench.data.io.folder import READERS
+from socialbench.data.io.lines import numbered_lines
+from socialbench.errors import InputError
+
+log = logging.getLogger(__name__)
+
+_JSON, _CSV = (".jsonl", ".json", ".ndjson"), (".csv", ".tsv")
+_MOST_NAMED = 3
+
+
+def read_twitter(source: Path, options: ReadOptions, writer: CorpusWriter) -> None:
+    check_encoding(options.encoding)
+    folder = source.parent if source.is_file() else source
+    files = find_files(source, "*") if source.is_dir() else [source]
+    if source.is_file() and kind_of(source):
+        # One file of an archive stands for all: its tweets go on in other parts, and name no author.
+        files = sorted(path for path in folder.glob("*.js") if kind_of(path))
+    collected, origins, unread = Collected(str(source)), list[Origin](), dict.fromkeys(files)
+    for data in dict.fromkeys(path.parent for path in files if kind_of(path)):
+        archive = Archive(data, files, folder, options.encoding)
+        archive.read(collected)
+        origins += archive.origins
+        unread = {path: None for path in unread if path not in archive.used}
+    own: dict[str, Path] = {}
+    for path in track(list(unread), "Importing"):
+        table = _own_table(path, options.encoding) if path.parent == source else None
+        if table and own.setdefault(table, path) != path:
+            raise InputError(f"{source} has both {own[table].name} and {path.name}. Keep one.")
+        origin = None if table else _read_file(path, options.encoding, collected)
+        origins += [origin] if origin else []
+        if table or origin:
+            del unread[path]
+    if unread:
+        named = ", ".join(path.relative_to(folder).as_posix() for path in list(unread)[:_MOST_NAMED])
+        collected.count(f"files that are private or of no known kind, not read, such as {named}", len(unread))
+
+    tables = collected.tables()
+    noted = [origin for origin in (collected.summary, *origins) if origin.faults or origin.changes]
+    if not tables:
+        report(noted, options.skip_bad_rows)
+        raise InputError(
+            f"{source} has no tweet. Give the API's JSON, twarc's CSV or an archive, unpacked. For a "
+            "table of your own, leave out --format."
+        )
+    # All faults are reported at once, so those of the files go with a table.
+    main = "posts" if "posts" in tables else next(iter(tables))
+    frame, rows = tables[main]
+    others = [(frame.iloc[:0], origin) for origin in noted if origin is not rows]
+    tables[main] = join_tables(str(source), [(frame, rows), *others])
+    for table, path in own.items():
+        add_own_table(table, path, tables, collected.handles, options)
+    writer.write_corpus(Corpus.from_files(source.name, folder, tables, options))
+    if "users" not in own:
+        log.info(
+            "Twitter gives no labels. To add yours, import a folder that has these files and a users.csv, with "
+            "user_id or username, and gender, age or region."
+        )
+
+
+def _read_file(path: Path, encoding: str, collected: Collected) -> Origin | None:
+    """None for a file in no known layout."""
+    kind = ending(path)
+    if kind in _CSV:
+        read_row = row_reader(_first_line(path, encoding))
+        return read_csv(path, encoding, read_row, collected) if read_row else None
+    # A stream is often saved as .txt, without an ending, or in numbered pieces such as tweets.jsonl.1.
+    may_be_json = kind in (".txt", ".log", "") or not kind[1:].isalpha()
+    if kind in _JSON or (may_be_json and _first_line(path, encoding).lstrip().startswith("{")):
+        return read_api(path, encoding, collected)
+    return None
+
+
+def _own_table(path: Path, encoding: str) -> str | None:
+    """twarc's own lists of users are often named users.jsonl or users.csv too."""
+    table, kind = table_named(unpacked_name(path).stem), ending(path)
+    if table not in OWN_TABLES or kind not in READERS:
+        return None
+    if kind in _JSON:
+        return table if '"user_id"' in _first_line(path, encoding) else None
+    return None if kind in _CSV and row_reader(_first_line(path, encoding)) else table
+
+
+def _first_line(path: Path, encoding: str) -> str:
+    """Empty for a file that is not text."""
+    try:
+        return next(numbered_lines(path, encoding), (0, ""))[1]
+    except InputError:
+        if is_gzipped(path):
+            raise
+        return ""
