@@ -46,7 +46,7 @@ def read_twitter(source: Path, options: ReadOptions, writer: CorpusWriter) -> No
         table = _own_table(path, options.encoding) if path.parent == source else None
         if table and own.setdefault(table, path) != path:
             raise InputError(f"{source} has both {own[table].name} and {path.name}. Keep one.")
-        origin = None if table else _read_file(path, options.encoding, collected)
+        origin = None if table else _read_file(path, path == source, options.encoding, collected)
         origins += [origin] if origin else []
         if table or origin:
             del unread[path]
@@ -72,19 +72,19 @@ def read_twitter(source: Path, options: ReadOptions, writer: CorpusWriter) -> No
     writer.write_corpus(Corpus.from_files(source.name, folder, tables, options))
     if "users" not in own:
         log.info(
-            "Twitter gives no labels. To add yours, import a folder that has these files and a users.csv, with "
-            "user_id or username, and gender, age or region."
+            "Twitter gives no labels. To add yours, import a folder that has these files and a users.csv, "
+            "with user_id or username, and gender, age or region."
         )
 
 
-def _read_file(path: Path, encoding: str, collected: Collected) -> Origin | None:
+def _read_file(path: Path, is_source: bool, encoding: str, collected: Collected) -> Origin | None:
     """None for a file in no known layout."""
     kind = ending(path)
     if kind in _CSV:
         read_row = row_reader(_first_line(path, encoding))
         return read_csv(path, encoding, read_row, collected) if read_row else None
     # A stream is often saved as .txt, without an ending, or in numbered pieces such as tweets.jsonl.1.
-    may_be_json = kind in (".txt", ".log", "") or not kind[1:].isalpha()
+    may_be_json = is_source or kind in (".txt", ".log", "") or not kind[1:].isalpha()
     if kind in _JSON or (may_be_json and _first_line(path, encoding).lstrip().startswith("{")):
         return read_api(path, encoding, collected)
     return None
