@@ -143,6 +143,7 @@ def test_a_retweet_whose_original_is_not_given_stays_marked(caplog):
     old_csv = 'id,author_id,text,referenced_tweets\n7,8,hello,"[{""type"": ""retweeted""}]"\n'
     corpus = imported("twitter", {"a.jsonl": json_lines(V2_RETWEET), "b.csv": old_csv})
     assert compare_texts(corpus.column("posts", "text")).is_repost.tolist() == [True, True]
+    assert corpus.post_tags()[0] == ("birding",)
     assert "1 tweets that are cut short" in caplog.text
 
 

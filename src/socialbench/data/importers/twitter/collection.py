@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from socialbench.data.corpus.origin import Origin
-from socialbench.data.importers.twitter.tweets import Tweet, id_text
+from socialbench.data.importers.twitter.tweets import Tweet, finished, id_text
 
 Place = tuple[Origin, int]
 """A file, and a line of it."""
@@ -76,7 +76,7 @@ class Collected:
     def tables(self) -> dict[str, Table]:
         """Those that have a row."""
         kept = [
-            (tweet._replace(likes=None) if tweet.is_retweet else tweet, place)
+            (finished(tweet), place)
             for tweet, place in self._tweets.values()
             if tweet.post_id not in self.deleted
         ]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from socialbench.data.corpus.cells.values import as_text
 
 _RETWEET = re.compile(r"RT @(\w+):")
+_CUT_TAG = re.compile(r"[#＃][^\s#＃]*(?=…$)")
 _ADDRESSEES = re.compile(r"(?:@\w+ +)*")
 
 MALFORMED = (AttributeError, LookupError, TypeError, ValueError)
@@ -30,6 +31,13 @@ class Tweet(NamedTuple):
     has_media: bool = False
     image: tuple[str, ...] = ()
     video: str = ""
+
+
+def finished(tweet: Tweet) -> Tweet:
+    """Without what is not its own: a retweet's likes, and the piece of a tag at which its text is cut."""
+    if tweet.is_cut:
+        tweet = tweet._replace(text=_CUT_TAG.sub("", tweet.text))
+    return tweet._replace(likes=None) if tweet.is_retweet else tweet
 
 
 def id_text(cell: object) -> str:
