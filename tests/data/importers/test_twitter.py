@@ -115,7 +115,7 @@ def test_a_folder_of_overlapping_files_has_each_tweet_once(bench):
     files = LAYOUTS | {"ids.txt": FIRST, "notes.csv": "a,b", "other.jsonl": '{"a": 1}'}
     done = bench("data", "import", write_files("in", files), "--format", "twitter", "--output", "out")
     assert done.out == "out is ready: 2 users, 2 posts\n"
-    assert "2 files that are private or of no known kind, not read, such as ids.txt, notes.csv" in done.err
+    assert "2 files that are private or of no known kind, not read: ids.txt, notes.csv" in done.err
     assert "1 lines or objects that are no tweet" in done.err
     assert "22 tweets that were collected again" in done.err
 
@@ -162,15 +162,16 @@ def test_follows_come_from_twarcs_lists():
 
 
 @pytest.mark.parametrize(
-    "labels",
+    ("name", "labels"),
     [
-        f"user_id,gender\n{ANA},female",
-        "Screen Name;Gender\n@ana_b;female",
-        f"username,id,gender\nold,{ANA},female",
+        ("users.csv", f"user_id,gender\n{ANA},female"),
+        ("users.csv", "Screen Name;Gender\n@ana_b;female"),
+        ("users.csv", f"username,id,__twarc.url,gender\nold,{ANA},,female"),
+        ("users.json", json.dumps([{"id": ANA, "username": "old", "gender": "female"}], indent=1)),
     ],
 )
-def test_a_users_file_adds_labels_by_id_or_handle(labels):
-    corpus = imported("twitter", {"a.jsonl": STREAM, "users.csv": labels})
+def test_a_users_file_adds_labels_by_id_or_handle(name, labels):
+    corpus = imported("twitter", {"a.jsonl": STREAM, name: labels})
     assert corpus.tables["users"].to_numpy().tolist() == [[ANA, "female", "Ana"], [BO, "", "Bo"]]
 
 

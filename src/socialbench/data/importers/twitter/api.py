@@ -43,8 +43,8 @@ def read_api(path: Path, encoding: str, collected: Collected) -> Origin:
 def add_listed_user(user: str, request: str, place: Place, collected: Collected) -> None:
     """Only the address of the request, which twarc keeps, says whose followers a list has."""
     if listed := _FOLLOWS.search(request):
-        owner = listed[1]
-        collected.add_follow(*((user, owner) if listed[2] == "followers" else (owner, user)), place)
+        follower, followed = (user, listed[1]) if listed[2] == "followers" else (listed[1], user)
+        collected.add_follow(follower, followed, place)
 
 
 def v1_tweet(tweet: _Object, author: str) -> Tweet:
@@ -56,7 +56,7 @@ def v1_tweet(tweet: _Object, author: str) -> Tweet:
     elif handle:
         is_cut = is_cut or text.endswith("…")
     # The older "geo" has the latitude first.
-    point = _point(tweet.get("coordinates")) or _point(tweet.get("geo"))[::-1] or (None, None)
+    point = _point(tweet["coordinates"]) if tweet.get("coordinates") else _point(tweet.get("geo"))[::-1]
     whole = (original or tweet).get("extended_tweet") or original or tweet
     return Tweet(
         _id(tweet),
@@ -143,7 +143,7 @@ def _v2_tweet(tweet: _Object, author: str, users: dict[str, _Object], tweets: di
         text,
         tweet.get("created_at"),
         (tweet.get("public_metrics") or {}).get("like_count"),
-        *(_point((tweet.get("geo") or {}).get("coordinates")) or (None, None)),
+        *_point((tweet.get("geo") or {}).get("coordinates")),
         first_id=id_text(versions[0]) if isinstance(versions, list) and versions else "",
         is_retweet=bool(reference),
         is_cut=bool(handle) and "text" not in original and text.endswith("…"),
@@ -156,10 +156,8 @@ def _v2_text(tweet: _Object) -> str:
     return with_note(text, note) if (note := (tweet.get("note_tweet") or {}).get("text")) else text
 
 
-def _point(geometry: _Object | None) -> tuple[Any, ...]:
-    if not geometry or not geometry.get("coordinates"):
-        return ()
-    first, second = geometry["coordinates"]
+def _point(geometry: _Object | None) -> tuple[Any, Any]:
+    first, second = (geometry or {}).get("coordinates") or (None, None)
     return first, second
 
 

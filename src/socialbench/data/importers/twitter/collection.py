@@ -24,7 +24,7 @@ class _Rows(Origin):
     places: Sequence[Place] = ()
 
     def place(self, number: Any) -> str:
-        origin, line = self.places[number]
+        origin, line = self.places[int(number)]
         return origin.place(line)
 
 

@@ -1,6 +1,8 @@
 """Telling the files of a source apart, and making one corpus of them."""
 
 import logging
+import re
+from itertools import islice
 from pathlib import Path
 
 from socialbench.core.progress import track
@@ -13,19 +15,20 @@ from socialbench.data.importers.splits import find_files
 from socialbench.data.importers.twitter.api import read_api
 from socialbench.data.importers.twitter.archive import Archive, kind_of
 from socialbench.data.importers.twitter.collection import Collected
-from socialbench.data.importers.twitter.own_tables import OWN_TABLES, add_own_table
+from socialbench.data.importers.twitter.own_tables import LABELS, OWN_TABLES, add_own_table
 from socialbench.data.importers.twitter.twarc_csv import read_csv, row_reader
 from socialbench.data.importers.writer import CorpusWriter
 from socialbench.data.io.compression import ending, is_gzipped, unpacked_name
 from socialbench.data.io.delimited import check_encoding
-from socialbench.data.io.folder import READERS
+from socialbench.data.io.file_types import is_readable
 from socialbench.data.io.lines import numbered_lines
-from socialbench.errors import InputError
+from socialbench.errors import InputError, listed
 
 log = logging.getLogger(__name__)
 
 _JSON, _CSV = (".jsonl", ".json", ".ndjson"), (".csv", ".tsv")
 _MOST_NAMED = 3
+_LINES_OF_AN_OBJECT = 20
 
 
 def read_twitter(source: Path, options: ReadOptions, writer: CorpusWriter) -> None:
@@ -46,13 +49,17 @@ def read_twitter(source: Path, options: ReadOptions, writer: CorpusWriter) -> No
         table = _own_table(path, options.encoding) if path.parent == source else None
         if table and own.setdefault(table, path) != path:
             raise InputError(f"{source} has both {own[table].name} and {path.name}. Keep one.")
-        origin = None if table else _read_file(path, path == source, options.encoding, collected)
+        # Labels may be columns that were added to twarc's CSV.
+        is_only_own = table and ending(path) not in _CSV
+        origin = None if is_only_own else _read_file(path, path == source, options.encoding, collected)
+        if origin and not table and ending(path) in _CSV and _has_labels(_start(path, options.encoding)):
+            log.warning("Ignoring the labels in %s. Put them in a users.csv beside it.", path)
         origins += [origin] if origin else []
         if table or origin:
             del unread[path]
     if unread:
-        named = ", ".join(path.relative_to(folder).as_posix() for path in list(unread)[:_MOST_NAMED])
-        collected.count(f"files that are private or of no known kind, not read, such as {named}", len(unread))
+        named = listed((path.relative_to(folder).as_posix() for path in unread), _MOST_NAMED)
+        collected.count(f"files that are private or of no known kind, not read: {named}", len(unread))
 
     tables = collected.tables()
     noted = [origin for origin in (collected.summary, *origins) if origin.faults or origin.changes]
@@ -81,29 +88,40 @@ def _read_file(path: Path, is_source: bool, encoding: str, collected: Collected)
     """None for a file in no known layout."""
     kind = ending(path)
     if kind in _CSV:
-        read_row = row_reader(_first_line(path, encoding))
+        read_row = row_reader(_start(path, encoding))
         return read_csv(path, encoding, read_row, collected) if read_row else None
     # A stream is often saved as .txt, without an ending, or in numbered pieces such as tweets.jsonl.1.
     may_be_json = is_source or kind in (".txt", ".log", "") or not kind[1:].isalpha()
-    if kind in _JSON or (may_be_json and _first_line(path, encoding).lstrip().startswith("{")):
+    if kind in _JSON or (may_be_json and _start(path, encoding).lstrip().startswith("{")):
         return read_api(path, encoding, collected)
     return None
 
 
 def _own_table(path: Path, encoding: str) -> str | None:
-    """twarc's own lists of users are often named users.jsonl or users.csv too."""
+    """twarc's lists of users are often named users.jsonl, users.csv or users.txt too, but have no labels."""
     table, kind = table_named(unpacked_name(path).stem), ending(path)
-    if table not in OWN_TABLES or kind not in READERS:
+    if table not in OWN_TABLES or not is_readable(path):
         return None
     if kind in _JSON:
-        return table if '"user_id"' in _first_line(path, encoding) else None
-    return None if kind in _CSV and row_reader(_first_line(path, encoding)) else table
+        is_own = bool(
+            re.search(rf'(?i)"(?:user_id|{LABELS})"\s*:', _start(path, encoding, _LINES_OF_AN_OBJECT))
+        )
+    elif kind in (*_CSV, ".txt") and table == "users":
+        header = _start(path, encoding)
+        is_own = _has_labels(header) or not (kind == ".txt" or row_reader(header))
+    else:
+        is_own = True
+    return table if is_own else None
 
 
-def _first_line(path: Path, encoding: str) -> str:
-    """Empty for a file that is not text."""
+def _has_labels(header: str) -> bool:
+    return bool(re.search(rf"(?i)\b(?:{LABELS})\b", header))
+
+
+def _start(path: Path, encoding: str, lines: int = 1) -> str:
+    """The first lines of a file, or nothing if it is not text."""
     try:
-        return next(numbered_lines(path, encoding), (0, ""))[1]
+        return " ".join(line for _, line in islice(numbered_lines(path, encoding), lines))
     except InputError:
         if is_gzipped(path):
             raise

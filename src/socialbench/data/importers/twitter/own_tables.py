@@ -10,10 +10,12 @@ from socialbench.data.corpus.options import ReadOptions
 from socialbench.data.corpus.origin import Origin, join_tables
 from socialbench.data.corpus.schema import TABLES, name_key
 from socialbench.data.importers.twitter.collection import Table
-from socialbench.data.io.folder import read_table
+from socialbench.data.io.file_types import read_table
 from socialbench.data.io.headings import Headings
 
 OWN_TABLES = ("users", "follows")
+LABELS = "gender|age|birth.?year|region"
+"""A pattern for their headings."""
 _IDS, _HANDLES = ("userid", "authorid", "id"), ("username", "screenname", "userscreenname", "handle")
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from socialbench.data.corpus.origin import Origin
+from socialbench.data.corpus.schema import ColumnKind
 from socialbench.data.importers.twitter.api import NOT_TWITTERS, add_listed_user
 from socialbench.data.importers.twitter.collection import Collected, Place
 from socialbench.data.importers.twitter.tweets import MALFORMED, Tweet, as_retweet, retweeted
@@ -38,9 +39,8 @@ def row_reader(header: str) -> _RowReader | None:
 
 
 def read_csv(path: Path, encoding: str, read_row: _RowReader, collected: Collected) -> Origin:
-    frame, origin = read_delimited(
-        path, Headings(dict.fromkeys(_COLUMNS, "id") | {"text": "prose"}), encoding
-    )
+    kinds: dict[str, ColumnKind] = {name: "prose" if name == "text" else "id" for name in _COLUMNS}
+    frame, origin = read_delimited(path, Headings(kinds), encoding)
     headings = [heading.strip() for heading in frame.columns]
     columns = {name: frame.iloc[:, headings.index(name)].tolist() for name in _COLUMNS if name in headings}
     for number, *cells in zip(frame.index.tolist(), *columns.values(), strict=True):
