@@ -40,7 +40,8 @@ def read_mind(source: Path, options: ReadOptions, writer: CorpusWriter) -> None:
             writer.origins.append(origin := Origin(str(folder / _BEHAVIOURS), "line"))
             for row in _impressions(folder / _BEHAVIOURS, options.encoding, items, origin):
                 histories.add(row)
-                rows = [(row.user, *shown, prefix + row.name, row.time, split) for shown in row.shown]
+                user, key, time = row.user, prefix + row.name, row.time
+                rows = [(user, item, clicked, key, time, split) for item, clicked in row.shown]
                 writer.append("impressions", _IMPRESSION_COLUMNS, rows)
         for rows in histories.rows():
             writer.append("history", ("user_id", "item_id", "time"), rows)
