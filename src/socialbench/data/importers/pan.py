@@ -21,7 +21,7 @@ from socialbench.data.corpus.origin import Origin
 from socialbench.data.importers.pan_truth import Truth, language_of, names_any, parse_name, truth_files
 from socialbench.data.importers.splits import assign_splits, by_part, find_files, is_hidden, part_of
 from socialbench.data.importers.writer import CorpusWriter
-from socialbench.data.io.delimited import check_encoding, decode
+from socialbench.data.io.lines import check_encoding, decode
 from socialbench.errors import InputError
 
 log = logging.getLogger(__name__)

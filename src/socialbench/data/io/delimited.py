@@ -4,24 +4,23 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import pandas as pd
-import webencodings
 
 from socialbench.data.corpus.limits import LINES_BEFORE_HEADER, MAX_CELL_CHARS
 from socialbench.data.corpus.origin import Origin
-from socialbench.data.io.compression import ending, open_bytes
+from socialbench.data.io.compression import ending
 from socialbench.data.io.headings import Headings
+from socialbench.data.io.lines import text_lines
 from socialbench.data.io.ragged_rows import INSIDE_BAD_ROWS, Rows, whole_rows
-from socialbench.errors import EmptyFileError, InputError, unknown_name
+from socialbench.errors import EmptyFileError
 
 _BATCH_ROWS = 20_000
 _LONGEST_POST_LINES = 100
 # Quotes can be so placed that every line swallows all the rest.
 _MOST_REREAD = 5_000_000
-_LINE = re.compile(r".*\n|.+")
 SEPARATORS = ",;\t|"
 _WHOLLY_QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 
@@ -29,62 +28,32 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARS))
 
 
 def read_delimited(path: Path, headings: Headings, encoding: str) -> tuple[pd.DataFrame, Origin]:
-    """Every cell as text, indexed by the line on which its row starts."""
+    """The cells as text, indexed by the line on which their row starts. An unused column is left empty."""
     origin = Origin(str(path), "line")
-    text = _text(path, encoding)
-    if not text or text.isspace():
+    lines = text_lines(path, encoding)
+    top = list(islice(lines, LINES_BEFORE_HEADER))
+    if not "".join(top).strip() and not any(map(str.strip, lines)):
         raise EmptyFileError(f"{path}: no header found, since the file is empty.")
-    start, separator = _find_header(list(islice(_lines(text), LINES_BEFORE_HEADER)), headings, origin)
-    lines = islice(_lines(text), start, None)
+    start, separator = _find_header(top, headings, origin)
+    lines = chain(top[start:], lines)
     rows = _tab_rows(lines, start) if separator == "\t" else _quoted_rows(lines, start, separator, origin)
     _, header = next(rows)
     while not header[-1].strip():
         header.pop()
     records = whole_rows(rows, header, headings, separator, origin)
+    used = [position for position, heading in enumerate(header) if headings.column(heading)]
     # In batches, because Python's lists of strings take ten times the memory of a frame's columns.
-    frames = []
+    frames = [pd.DataFrame(columns=used, index=pd.RangeIndex(0), dtype="str")]
     while batch := dict(islice(records, _BATCH_ROWS)):
-        frames.append(pd.DataFrame(list(batch.values()), index=list(batch), columns=header, dtype="str"))
-    if not frames:
-        return pd.DataFrame(columns=header, index=pd.RangeIndex(0), dtype="str"), origin
-    return pd.concat(frames) if len(frames) > 1 else frames[0], origin
+        columns = {position: [row[position] for row in batch.values()] for position in used}
+        frames.append(pd.DataFrame(columns, list(batch), dtype="str"))
+    frame = frames[1] if len(frames) == 2 else pd.concat(frames)
+    return frame.reindex(columns=range(len(header))).set_axis(header, axis=1), origin
 
 
 def csv_rows(path: Path, encoding: str, origin: Origin) -> Rows:
     """Every row of a comma-separated file, however wide, for a layout that its header does not describe."""
-    return _quoted_rows(_lines(_text(path, encoding)), 0, ",", origin)
-
-
-def _text(path: Path, encoding: str) -> str:
-    return decode(path, encoding).replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _lines(text: str) -> Iterator[str]:
-    """Lines with their ends. `splitlines` would also break a post at a form feed or a line separator."""
-    return (line[0] for line in _LINE.finditer(text))
-
-
-def check_encoding(encoding: str) -> None:
-    if webencodings.lookup(encoding) is None:
-        raise unknown_name("encoding", encoding, {"utf-16", "latin1", *webencodings.LABELS.values()})
-
-
-def not_in_encoding(path: Path, line: int, encoding: str) -> InputError:
-    return InputError(
-        f"{path}, line {line}: not {encoding} text. Save it as UTF-8, or name its encoding, "
-        "as in --encoding gb18030, big5 or windows-1252."
-    )
-
-
-def decode(path: Path, encoding: str, limit: int | None = None, advice: str = "") -> str:
-    """A file's whole text. `advice` is for one of over `limit` bytes."""
-    check_encoding(encoding)
-    try:
-        with open_bytes(path, limit, advice) as file:
-            text: str = webencodings.decode(file.read(), encoding, errors="strict")[0]
-    except UnicodeDecodeError as error:
-        raise not_in_encoding(path, error.object[: error.start].count(b"\n") + 1, encoding) from None
-    return text
+    return _quoted_rows(text_lines(path, encoding), 0, ",", origin)
 
 
 def _find_header(lines: list[str], headings: Headings, origin: Origin) -> tuple[int, str]:

@@ -14,9 +14,9 @@ import pyarrow.compute as pc
 from socialbench.data.corpus.limits import MAX_EDGE_LIST_BYTES
 from socialbench.data.corpus.origin import Origin
 from socialbench.data.corpus.synonyms import edge_end
-from socialbench.data.io.delimited import decode, read_delimited, unquote
+from socialbench.data.io.delimited import read_delimited, unquote
 from socialbench.data.io.headings import Headings
-from socialbench.data.io.lines import numbered_lines
+from socialbench.data.io.lines import decode, numbered_lines
 from socialbench.errors import EmptyFileError
 
 UNDIRECTED = "undirected"

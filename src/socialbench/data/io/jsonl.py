@@ -3,14 +3,15 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from socialbench.data.corpus.limits import MAX_JSON_BYTES
 from socialbench.data.corpus.origin import Origin
 from socialbench.data.io.compression import ending
-from socialbench.data.io.delimited import decode
-from socialbench.data.io.lines import numbered_lines
+from socialbench.data.io.lines import decode, numbered_lines
 from socialbench.errors import InputError
 
 _DECODER = json.JSONDecoder(strict=False)
@@ -26,7 +27,7 @@ def json_records(path: Path, encoding: str, origin: Origin) -> Records:
 
     They are numbered by line. In an array they are counted instead, and `origin.unit` then says so.
     """
-    if ending(path) != ".json":
+    if ending(path) != ".json" or _has_lines(path, encoding):
         return _line_records(path, encoding, origin)
     text = decode(path, encoding, MAX_JSON_BYTES, "Save it with one object a line, as .jsonl.")
     try:
@@ -36,6 +37,14 @@ def json_records(path: Path, encoding: str, origin: Origin) -> Records:
             return _line_records(path, encoding, origin)
         raise InputError(f"{path}, line {getattr(error, 'lineno', 1)}: {_cause(error)}.") from None
     return array_records(document if isinstance(document, list) else [document], origin)
+
+
+def _has_lines(path: Path, encoding: str) -> bool:
+    """Whether more follows a first line that is a whole object. Such a file is streamed, and has no limit."""
+    with suppress(InputError, ValueError, RecursionError):
+        (_, first), _ = islice(numbered_lines(path, encoding), 2)
+        return isinstance(_DECODER.decode(first), dict)
+    return False
 
 
 def array_records(values: list[Any], origin: Origin) -> Records:

@@ -1,4 +1,4 @@
-"""Files that are read a line at a time."""
+"""Reading a text file, whole or a line at a time. A byte-order mark overrides the encoding."""
 
 from collections.abc import Iterator
 from io import TextIOWrapper
@@ -8,12 +8,19 @@ import webencodings
 
 from socialbench.data.corpus.limits import MAX_CELL_CHARS
 from socialbench.data.io.compression import open_bytes
-from socialbench.data.io.delimited import check_encoding, not_in_encoding
-from socialbench.errors import InputError
+from socialbench.errors import InputError, unknown_name
 
 
 def numbered_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank, without their ends. A byte-order mark overrides `encoding`."""
+    """The lines that are not blank, without their ends."""
+    for number, line in enumerate(text_lines(path, encoding), 1):
+        # Files joined end to end have a mark where each begins.
+        if (line := line.removeprefix("\ufeff").removesuffix("\n")).strip():
+            yield number, line
+
+
+def text_lines(path: Path, encoding: str) -> Iterator[str]:
+    """Every line, with a line feed for whatever ended it."""
     check_encoding(encoding)
     number = 1
     try:
@@ -26,8 +33,30 @@ def numbered_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
                 if len(line) > MAX_CELL_CHARS:
                     raise InputError(f"{path}, line {number}: longer than {MAX_CELL_CHARS:,} characters.")
                 line.encode()
-                if (line := line.removeprefix("\ufeff").removesuffix("\n")).strip():
-                    yield number, line
+                yield line.removeprefix("\ufeff") if number == 1 else line
                 number += 1
     except UnicodeError:
-        raise not_in_encoding(path, number, encoding) from None
+        raise _not_in_encoding(path, number, encoding) from None
+
+
+def check_encoding(encoding: str) -> None:
+    if webencodings.lookup(encoding) is None:
+        raise unknown_name("encoding", encoding, {"utf-16", "latin1", *webencodings.LABELS.values()})
+
+
+def _not_in_encoding(path: Path, line: int, encoding: str) -> InputError:
+    return InputError(
+        f"{path}, line {line}: not {encoding} text. Save it as UTF-8, or name its encoding, "
+        "as in --encoding gb18030, big5 or windows-1252."
+    )
+
+
+def decode(path: Path, encoding: str, limit: int | None = None, advice: str = "") -> str:
+    """A file's whole text. `advice` is for one of over `limit` bytes."""
+    check_encoding(encoding)
+    try:
+        with open_bytes(path, limit, advice) as file:
+            text: str = webencodings.decode(file.read(), encoding, errors="strict")[0]
+    except UnicodeDecodeError as error:
+        raise _not_in_encoding(path, error.object[: error.start].count(b"\n") + 1, encoding) from None
+    return text

@@ -22,7 +22,7 @@ from socialbench.data.importers.twitter.tweets import (
     retweeted,
     with_note,
 )
-from socialbench.data.io.delimited import decode
+from socialbench.data.io.lines import decode
 from socialbench.errors import InputError
 
 # Until 2018, an archive had a file of tweets for each month, such as 2015_01.js.

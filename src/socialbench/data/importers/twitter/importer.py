@@ -19,9 +19,8 @@ from socialbench.data.importers.twitter.own_tables import LABELS, OWN_TABLES, ad
 from socialbench.data.importers.twitter.twarc_csv import read_csv, row_reader
 from socialbench.data.importers.writer import CorpusWriter
 from socialbench.data.io.compression import ending, is_gzipped, unpacked_name
-from socialbench.data.io.delimited import check_encoding
 from socialbench.data.io.file_types import is_readable
-from socialbench.data.io.lines import numbered_lines
+from socialbench.data.io.lines import check_encoding, numbered_lines
 from socialbench.errors import InputError, listed
 
 log = logging.getLogger(__name__)

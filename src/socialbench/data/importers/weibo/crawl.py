@@ -21,7 +21,7 @@ from socialbench.data.importers.weibo.downloads import FOLDERS, Downloads, is_do
 from socialbench.data.importers.weibo.files import may_hold_records, read_file
 from socialbench.data.importers.weibo.tables import Table, table_of, whole_tables
 from socialbench.data.importers.writer import CorpusWriter
-from socialbench.data.io.delimited import check_encoding
+from socialbench.data.io.lines import check_encoding
 from socialbench.errors import InputError
 
 log = logging.getLogger(__name__)
