@@ -103,6 +103,8 @@ def describe(
     labels = [(name, _classes(counts)) for name, counts in summary.classes.items()]
     if summary.tags:
         labels.append(("tags", f"{summary.tags:,} distinct, on {summary.tagged_posts:,} posts"))
+    if summary.images:
+        labels.append(("images", f"{summary.images:,} files, on {summary.filled['posts']['image']:,} posts"))
     if labels:
         say()
         table(labels)

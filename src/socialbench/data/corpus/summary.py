@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 
+from socialbench.data.corpus.cells.paths import paths_in
 from socialbench.data.corpus.labels import (
     ATTRIBUTES,
     attribute_labels,
@@ -28,6 +29,8 @@ class CorpusSummary:
     """Rows of each class, for each label and split."""
     tagged_posts: int
     tags: int
+    images: int
+    """Distinct image files, of which a post may have several."""
 
 
 def summarise(corpus: Corpus) -> CorpusSummary:
@@ -52,6 +55,7 @@ def summarise(corpus: Corpus) -> CorpusSummary:
         classes={name: counts for name, values in labels.items() if (counts := _count(values))},
         tagged_posts=int(tags.astype(bool).sum()),
         tags=len(set(chain.from_iterable(tags))),
+        images=len({path for cell in corpus.column("posts", "image") for path in paths_in(cell)}),
     )
 
 

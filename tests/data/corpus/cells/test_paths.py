@@ -38,11 +38,12 @@ def test_links_are_left_out_and_counted(caplog):
     assert "image: 4 with links, which are never fetched" in caplog.text
 
 
-def test_an_import_copies_every_image():
+def test_an_import_copies_every_image(bench):
     write_files("in", MEDIA | {"posts.csv": 'text,image\nx,"a.png,d,e.png"\n'})
     import_corpus("in", "out")
     (cell,) = read_corpus("out").column("posts", "image")
     assert [Path("out", path).read_bytes() for path in cell.split("|")] == [b"a", b"d"]
+    assert "2 files, on 1 posts" in bench("data", "describe", "out").out
 
 
 def with_two_images(**columns):
