@@ -29,6 +29,11 @@ MARKUP = [
     ("&#55357;&#56834; &#xD83D;&#xDE02;", "😂 😂"),
     ("&lt;p&gt;hi &lt;a href=&quot;x&quot;&gt;there&lt;/a&gt;&lt;/p&gt;", "hi there"),
     ("<p>a<b and c>d <3 <grin> ?a=1&copy=2 &notit; x<y</p>", "a<b and c>d <3 <grin> ?a=1&copy=2 &notit; x<y"),
+    ('#owl <a href="https://a.example/p?name=owl&amp;i', "#owl"),
+    ('so <span style="color:#f00" class="x" ...', "so"),
+    ('<a download href="/t/owl">#owl</a> <span itemscope id="owl">b</span>', "#owl b"),
+    (r"<a href=\"https:\/\/a.example\">#owl<\/a>", "#owl"),
+    ('in<a rel="tag" href="x">owls</a>, <a rel="category tag">new york</a>', "in #owls, #new york#"),
     ("<p>the &lt;script&gt; and &lt;div&gt; elements</p>", "the <script> and <div> elements"),
 ]
 INVISIBLE = [
@@ -42,6 +47,8 @@ BOILERPLATE = [
     ("转发微博", ""),
     ("轉發微博。", ""),
     ("Repost", ""),
+    ("转发微博[哈哈]", "[哈哈]"),
+    ("#陶艺【话题】#", "#陶艺#"),
     ("转发微博//@甲:转发微博//@乙:面包", "//@甲://@乙:面包"),
     ("Repost//@甲:Repost", "//@甲:"),
     ("详情O网页链接再看", "详情 再看"),
@@ -68,6 +75,7 @@ BOILERPLATE = [
 UNCHANGED = [
     "",
     "<3 a < b, a<b and c>d, >_< x<y",
+    'if a<b x=1, or a<i said "no"',
     "<grin> <<书名>> <name@example.com> <http://a.example> </rant>",
     "List<Object> at <time>, a<b>c, the <script> tag, <!-- and on",
     "R&D; AT&T http://a.example/?a=1&copy=2&reg=3 &notit;",

@@ -64,6 +64,11 @@ from support.harness import prepare
         ("#https://a.org #owlhttp://a.org", ("owl",), "://a.org http://a.org"),
         ("a.org/x/#top and/#owl", ("owl",), "a.org/x/ and/"),
         ("[#owl](https://a.org/tags/owl) https://a.org/b", ("owl",), "[ ]( ) https://a.org/b"),
+        ("[#owl](/t/owl) [#owl](https://a.org/?q=owl) [b](/b)", ("owl",), "[ ]( ) [ ]( ) [b](/b)"),
+        ("#owl a.org/hashtag/owl and/or/tags/x", ("owl",), "and/or/tags/x"),
+        ("#美食# 看https://s.a.cn/x/%23美食%23 https://huati.weibo.com/k/美食 好", ("美食",), "看 好"),
+        ("see https://a.org/tags/café", (), "see"),
+        ("[color=#ff0000]red[/color] color: #abc", ("abc",), "[color= ]red[/color] color:"),
         ("#你好吗？#很好", ("你好吗?",), "很好"),
     ],
 )

@@ -25,7 +25,7 @@ _ENGLISH_NOTICES = (
     r"account is temporarily unavailable because it violates the (?:Twitter|X) Media Policy",
 )
 
-TAG_KIND = rf"\[(?:{_TAG_KINDS})\]"
+TAG_KIND = rf"[\[【](?:{_TAG_KINDS})[\]】]"
 """What Xiaohongshu and Weibo add to a tag's name, as in "#陶艺[话题]#"."""
 MAYBE_BOILERPLATE = (
     rf"{_NO_COMMENT}|{_LINK_LABELS}|{_VIDEO}|(?:{_FOLD})(?:[cd\s]|$)|全文|组图共|Repost|{TAG_KIND}"
@@ -41,7 +41,7 @@ _PRONOUN = "(?:[我你您他她它们們谁]|自己|别人)"
 # A name is at most 30 wide, and a Chinese character counts twice.
 _NAME_PART = r"(?>\p{Han}|[A-Za-z0-9_\-·]{1,2})"
 _FORMS = (
-    rf"(?<=^|\s|{_AFTER_A_NAME})(?:{_NO_COMMENT})[。.]?{_END}",
+    rf"(?<=^|\s|{_AFTER_A_NAME})(?:{_NO_COMMENT})[。.]?(?:{_END}|(?=\[))",
     rf"(?<=^|//{_AFTER_A_NAME})Repost(?: Weibo)?(?=\s*(?://\s?@|$))",
     rf"[O¡](?:{_LINK_LABELS})",
     rf"(?<!{_IN_A_SENTENCE})(?:{_LINK_LABELS}){_END}",

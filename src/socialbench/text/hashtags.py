@@ -1,5 +1,6 @@
 """Finding the hashtags of a post, spelling them, and taking them out of it."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -21,13 +22,18 @@ _HASHTAGS = regex.compile(rf"(?=[#＃HhWw])(?:(?:{LINK})(*SKIP)(*FAIL)|{HASHTAGS
 _MAYBE_A_TAG = regex.compile(
     rf"(?:{LINK}|&#\w+;|(?<!{LETTER})[CFcf]#)(*SKIP)(*FAIL)|[#＃](?!\uFE0F?\u20E3)\w+", regex.V1
 )
-_LINK = regex.compile(LINK, regex.V1)
-_TAG_PAGE = regex.compile(r"/(?:tags?|hashtag)/|=%23")
+# Such a link may lack its scheme, and hold the tag in any script. Markdown's is known by its text.
+_TAG_PAGE = regex.compile(
+    r"(?:https?://|(?<![A-Za-z0-9./\-])(?:[a-z0-9\-]++\.)++[a-z]++(?=/))[!-~]{0,200}?"
+    r"(?:/(?:tags?|hashtag)/|[=/]%23|(?<=huati\.weibo\.c(?:om|n))/)[^\s#＃<>\"()\]，。！？]*"
+    r"|(?<=\[[#＃][^\[\]]{1,64}\]\()[^\s()]+"
+)
+_MAYBE_A_TAG_PAGE = re.compile(r"/tag|/hashtag/|%23|huati\.|\]\(")
 _MARKS = regex.compile("[#＃]")
 _CLOSING_MARK = regex.compile(r"[#＃](?!\w)")
 _LONGEST_TAG = 200
 _SEPARATORS = regex.compile("[,，、;；|]")
-_KIND_SUFFIX = regex.compile(rf"(?<=.){TAG_KIND}$")
+_KIND_SUFFIX = regex.compile(rf"(?<=.)(?:{TAG_KIND})+$")
 
 
 @lru_cache(maxsize=2**16)
@@ -36,7 +42,7 @@ def normalise_tag(tag: str) -> str:
     tag = unicodedata.normalize("NFKC", visible(tag)).strip().lower()
     # A mark at the end alone belongs to the name, as in "c#".
     tag = tag.strip("#").strip() if tag.startswith("#") else tag
-    return _KIND_SUFFIX.sub("", tag).rstrip() if tag.endswith("]") else tag
+    return _KIND_SUFFIX.sub("", tag).rstrip() if tag.endswith(("]", "】")) else tag
 
 
 def tag_names(marked: str) -> list[str]:
@@ -127,10 +133,10 @@ def remove_hashtags(text: str, known: KnownTags | None = None) -> str:
 
     What only might be a tag goes too, as in "fun#love" and "#2024", and so do links to a tag's page.
     """
+    if _MAYBE_A_TAG_PAGE.search(text):
+        text = _TAG_PAGE.sub(" ", text)
     if not _is_marked(text):
         return " ".join(text.split())
-    if _TAG_PAGE.search(text):
-        text = _LINK.sub(lambda link: " " if _TAG_PAGE.search(link[0]) else link[0], text)
     spans = [*(match.span() for match in _HASHTAGS.finditer(text)), *(known.spans(text) if known else ())]
     kept, end = [], 0
     for start, stop in sorted(spans):

@@ -8,7 +8,7 @@ import regex
 
 from socialbench.text.boilerplate import is_link_label
 
-MAYBE_MARKUP = r"<[A-Za-z/!?][^>]*>|&#?[A-Za-z0-9]+;"
+MAYBE_MARKUP = r"<[A-Za-z/!?][^>]*[>=]|&#?[A-Za-z0-9]+;"
 """A pattern for RE2."""
 
 _BLOCKS = frozenset(
@@ -30,12 +30,17 @@ _RAW = _HIDDEN | {"iframe", "textarea", "title"}
 # The first attribute has a value, or is one that takes none: "a<b and c>d" holds no tag.
 _FLAG = r"\s+(?:async|allowfullscreen|autoplay|checked|controls|defer|disabled|hidden|open|data-[\w\-]+)"
 _ATTRIBUTES = (
-    rf"""(?:{_FLAG}(?![\w\-]|\s*=))*+"""
+    rf"""(?:{_FLAG}(?![\w\-]|\s*=)|\s+[a-z]+(?=\s+[a-z]+=["']))*+"""
     r"""(?:\s+[A-Za-z][\w:\-]*\s*=(?:(?<==\s?)(?:"[^"]*"|'[^']*')|[^<>=]+|=){1,200}+)?"""
+)
+# A limit on a post's length can cut it inside a tag.
+_CUT_TAG = (
+    r"""<(?:a|img|span|div|font|p)(?=\s+[\w\-]+=["'])(?:\s+[\w\-]+=(?:"[^"]*"|'[^']*'))*+"""
+    r"""\s*+[\w\-]*+(?:=(?:"[^"<>]{0,500}|'[^'<>]{0,500})?)?[ .…]*$"""
 )
 _SPECIAL = regex.compile(
     rf"<(?P<end>/)?(?P<name>[A-Za-z][A-Za-z0-9:\-]*+)(?P<attributes>{_ATTRIBUTES}(?:\s*/)?)\s*>"
-    r"|(?P<comment><!--(?:(?!<!--).)*?-->|<(?i:!doctype|\?xml) [^<>]*>)"
+    rf"|(?P<dropped><!--(?:(?!<!--).)*?-->|<(?i:!doctype|\?xml) [^<>]*>|{_CUT_TAG})"
     r"|&(?:amp;)*(?P<entity>[A-Za-z][A-Za-z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});|[<&]",
     regex.DOTALL,
 )
@@ -54,7 +59,8 @@ def strip_markup(text: str) -> str:
     """`text` without tags, comments and scripts, and with its entities decoded once."""
     if "<" not in text and "&" not in text:
         return text
-    escaped = _escape_all_but_markup(_HALVES.sub(_whole_character, text))
+    # JSON that was saved as text may have a backslash before each slash.
+    escaped = _escape_all_but_markup(_HALVES.sub(_whole_character, text).replace("<\\/", "</"))
     if escaped is None:
         return text
     parser = _TextParser()
@@ -85,7 +91,7 @@ def _escape_all_but_markup(text: str) -> str | None:
             kept = " " if entity == "nbsp" else f"&{entity};"
         elif match[0].startswith("&amp;"):
             kept = f"&amp;{entity};"
-        elif match["comment"]:
+        elif match["dropped"]:
             kept = ""
         elif match["name"] and is_tag(match):
             kept = match[0]
@@ -112,6 +118,7 @@ class _TextParser(HTMLParser):
         self.pieces: list[str] = []
         self._is_hidden = False
         self._link_start: int | None = None
+        self._links_to_a_tag = False
         self._gap = ""
         """What parts the next piece from the last: a new line always does, and a space only parts words."""
 
@@ -121,6 +128,7 @@ class _TextParser(HTMLParser):
             self._gap = "\n"
         elif tag == "a":
             self._link_start = len(self.pieces)
+            self._links_to_a_tag = "tag" in (dict(attrs).get("rel") or "").split()
         elif tag == "img":
             alt = dict(attrs).get("alt") or ""
             if _EMOTICON.fullmatch(alt):
@@ -147,6 +155,10 @@ class _TextParser(HTMLParser):
     def _end_link(self, start: int) -> None:
         """Only the link shows where a tag or a name starts and ends in unspaced text."""
         text = "".join(self.pieces[start:])
+        if self._links_to_a_tag and (name := text.strip()) and name[0] not in "#＃":
+            # Without a mark, the tag would stay in the text that the hashtag tasks ask about.
+            text = text.replace(name, f"#{name}" if name.isalnum() else f"#{name}#")
+            self.pieces[start:] = [text]
         if is_link_label(text.strip()):
             del self.pieces[start:]
             self._gap = "\n" if text[0] == "\n" else self._gap or " "

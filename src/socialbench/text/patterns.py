@@ -66,9 +66,9 @@ _ODD_RUN = rf"{_MARK}{_NAME}(?:(?:{_MARK}{_NAME}){{2}}){{1,32}}+(?![^\s#＃]*{_M
 # So are four or more short ones that stand apart, as in "#美食#旅行#摄影#日常".
 _SHORT_RUN = rf"(?<!\S)(?:{_MARK}{_TAG_LETTER}{{2,6}}){{4,}}(?!\S)"
 _BARE_LINK = r"[A-Za-z0-9]\.[a-z]{2,6}(?:/[A-Za-z0-9_.\-]{0,64}){0,8}/"
-# An open tag does not follow a letter (C#), an ampersand (&#39;) or a link without its scheme.
+# An open tag does not follow a letter (C#), an ampersand (&#39;), a link without its scheme, or "color=".
 HASHTAGS = (
-    rf"(?={_MARK})(?:{_CLOSED_AFTER_A_LETTER}|(?<!{_SPACED_LETTER}|&)"
+    rf"(?={_MARK})(?:{_CLOSED_AFTER_A_LETTER}|(?<!{_SPACED_LETTER}|&|color=)"
     rf"(?:(?=[#＃][^#＃\n]*+[#＃])(?:{_ODD_RUN}|{_SHORT_RUN}|{_CLOSED_TAG})|(?<!{_BARE_LINK})(?:{_OPEN_TAG})+))"
 )
 
