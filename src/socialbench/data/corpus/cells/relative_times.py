@@ -17,6 +17,9 @@ _UNITS = {
     "年 y yr yrs year years": relativedelta(years=1),
 }
 _LENGTH_OF = {spelling: length for spellings, length in _UNITS.items() for spelling in spellings.split()}
+_AMOUNTS = {"a ": 1, "an ": 1, "两": 2, "兩": 2} | {
+    name: n for n, name in enumerate("一二三四五六七八九十", 1)
+}
 _DAYS_AGO = {
     "刚刚": 0, "剛剛": 0, "刚才": 0, "now": 0, "just now": 0, "今天": 0, "今日": 0, "today": 0,
     "昨天": 1, "昨日": 1, "yesterday": 1, "前天": 2,
@@ -25,7 +28,8 @@ _WEEKDAYS = {name: number for number, name in enumerate("一二三四五六日")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d)?(?: ?[ap]m)?"
 _RELATIVE = re.compile(
-    rf"(?:(?P<amount>\d{{1,3}}|an? ) ?(?P<unit>{'|'.join(_LENGTH_OF)})(?:以?前|\.? ago|(?<=[a-z]))"
+    rf"(?:(?:about )?(?P<amount>\d{{1,3}}|{'|'.join(_AMOUNTS)}) ?(?P<unit>{'|'.join(_LENGTH_OF)})"
+    r"(?:以?前|\.? ago|(?<=[a-z])$)"
     rf"|(?P<named>{'|'.join(_DAYS_AGO)})"
     rf"|(?:星期|[周週])(?P<weekday>[{''.join(_WEEKDAYS)}])"
     rf"|(?P<day>\d{{1,2}}[-/]\d{{1,2}}|\d{{1,2}}月\d{{1,2}}[日号號]|{_MONTH} \d{{1,2}}|\d{{1,2}} {_MONTH})"
@@ -44,6 +48,7 @@ def with_colons(text: str) -> str:
     """Spells a time of day such as 下午2时30分 as 2:30 PM."""
     if text.isascii():
         return text
+    text = re.sub("^半[个個]?小[时時]", "30分钟", text)
     text = _CHINESE_CLOCK.sub(lambda clock: ":".join(f"{part:0>2}" for part in clock.groups("0")), text)
     text = _HALF_DAY.sub(lambda clock: f" {clock[2]} {'AM' if clock[1] else 'PM'}", text.replace("：", ":"))
     return " ".join(text.split())
@@ -58,7 +63,7 @@ def resolve(text: str, crawled: datetime, day_first: bool) -> datetime:
     match = _RELATIVE.fullmatch(text)
     assert match
     if match["unit"]:
-        amount = int(match["amount"]) if match["amount"].isdigit() else 1
+        amount = _AMOUNTS.get(match["amount"].lower()) or int(match["amount"])
         moment = crawled - _LENGTH_OF[match["unit"].lower()] * amount
     elif match["day"]:
         moment = _last_day(match["day"], crawled, day_first)

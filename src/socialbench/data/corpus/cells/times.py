@@ -4,29 +4,41 @@ import math
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime
-from functools import partial
+from functools import cache, partial
 
 from dateutil import parser
 
 from socialbench.data.corpus.cells.missing import is_missing, left_empty
 from socialbench.data.corpus.cells.relative_times import is_relative, resolve, with_colons
-from socialbench.data.corpus.cells.values import Changed, Column, Reader
+from socialbench.data.corpus.cells.values import Changed, Column, Reader, value_of
 from socialbench.data.corpus.options import DATE_ORDERS, DateOrder, ReadOptions
 
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?")
-_SHORT_DATE = re.compile(r"(\d{1,2})[/.\-](\d{1,2})[/.\-](\d{4}|\d\d?)(?!\d)")
+# dateutil would guess its order, even after a weekday or a time of day.
+_SHORT_DATE = re.compile(
+    r"(?P<before>(?:(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?|\d\d?:[\d:]+(?: ?[ap]m)?),? )*)"
+    r"(?P<day>\d{1,2}[/.\- ]\d{1,2}[/.\- ](?:\d{4}|\d\d?))(?!\d|(?<= \d\d):|(?<= \d):)",
+    re.IGNORECASE,
+)
 _CHINESE_DATE = re.compile(r"(\d{4}|\d\d) ?年 ?(\d{1,2}) ?月 ?(\d{1,2}) ?[日号號] ?(?:(?:星期|[周週])\w)?")
 _TWITTER_TIME = "%a %b %d %H:%M:%S %z %Y"
 # What Weibo's and Xiaohongshu's pages show around a time.
 _AROUND = re.compile(
-    r"^(?:[编編][辑輯]|[发發][布佈])[于於][:： ]*|\s*(?:[来來]自|转赞人数|[发發][布佈][于於]).*", re.DOTALL
+    r"^(?:[编編][辑輯]|[发發][布佈])[于於][:： ]*|\s*(?:[来來]自|转赞人数|[发發][布佈][于於]).*"
+    # The writer's province.
+    r"|(?<=[-:]\d\d) (?![上下中]午|[早晚]上|凌晨|\w*[时時][间間])[\u4e00-\u9fff]{2,8}$",
+    re.DOTALL,
 )
+# What Twitter's pages show between the time of day and the date.
+_BETWEEN = re.compile(r" · |(?<=[AP]M) - ")
+# Programs write these for no time, and China's clocks show the last as 1970-01-01 08:00.
+_ZEROS = (0, -1, 8 * 3600)
 _NO_DATE = re.compile(r"0000-00-00.*|0001-01-01.*")
 _SPREADSHEET_DAYS = re.compile(r"[3-5]\d{4}([.,]\d+)?")  # 1982 to 2064.
 _MAX_SECONDS = 1e11  # The year 5138; milliseconds since 1973 are larger.
 _FINER_UNITS = {"milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
-_YEAR_2100 = 4.1e9
+_YEAR_1973, _YEAR_2100 = 1e8, 4.1e9
 _MIN_AMONG_DATES = 1e6
 _MAX_CHARS = 100
 _DEFAULTS = datetime(2000, 1, 1), datetime(2004, 3, 3)
@@ -40,10 +52,25 @@ def time_reader(column: Column) -> Reader:
         return _refuse_day_number
     orders = {column.options.date_order} if column.options.date_order else set(DATE_ORDERS)
     if not column.options.date_order:
-        for written in {match[0] for text in given if (match := _SHORT_DATE.match(text))}:
+        for written in {match["day"] for text in given if (match := _SHORT_DATE.match(text))}:
             orders &= _readings(written).keys() or orders
     has_dates = any(not _NUMBER.fullmatch(text) or _COMPACT_DATE.fullmatch(text) for text in given)
-    return partial(_read_time, orders=orders, has_dates=has_dates, options=column.options)
+    parse = partial(_read_time, orders=orders, has_dates=has_dates, options=column.options)
+
+    @cache
+    def starts_late() -> bool:
+        """Whether a zero stands alone, and is not the start of a count of seconds."""
+        seconds = set()
+        for text in given:
+            with suppress(ValueError):
+                seconds.add(value_of(parse(text)))
+        return min((s for s in seconds if s not in _ZEROS and not math.isnan(s)), default=0) > _YEAR_1973
+
+    def read(text: str) -> float | Changed[float]:
+        time = parse(text)
+        return left_empty(text, math.nan) if time in _ZEROS and starts_late() else time
+
+    return read
 
 
 def _refuse_day_number(text: str) -> float | Changed[float]:
@@ -86,7 +113,7 @@ def _read_number(number: float, has_dates: bool) -> float | Changed[float]:
     if abs(number) <= _MAX_SECONDS:
         return number
     for unit, per_second in _FINER_UNITS.items():
-        if _MAX_SECONDS / 1e3 < number / per_second < _YEAR_2100:
+        if _YEAR_1973 < number / per_second < _YEAR_2100:
             return Changed(number / per_second, f"in {unit}, read as such")
     raise ValueError("is too large for Unix seconds or milliseconds")
 
@@ -94,10 +121,11 @@ def _read_number(number: float, has_dates: bool) -> float | Changed[float]:
 def _parse_date(text: str, orders: set[DateOrder]) -> datetime:
     with suppress(ValueError):
         return datetime.strptime(text, _TWITTER_TIME)
+    text = _BETWEEN.sub(" ", text)
     if chinese := _CHINESE_DATE.match(text):
         text = f"{_whole_year(chinese[1])}-{chinese[2]:0>2}-{chinese[3]:0>2} {text[chinese.end() :].strip()}"
     elif short := _SHORT_DATE.match(text):
-        text = f"{_only_reading(short[0], orders)} {text[short.end() :].strip()}"
+        text = f"{_only_reading(short['day'], orders)} {short['before']}{text[short.end() :].strip()}"
     with suppress(ValueError):
         return datetime.fromisoformat(text.strip())
     # dateutil reads GMT+8 as eight hours behind, as POSIX does and people don't.
