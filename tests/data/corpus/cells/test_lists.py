@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 
@@ -17,6 +19,8 @@ def tags(written, **options):
         '{tide,"low kelp"}', '["#tide", "\\u006cow kelp"]', "#tide##low kelp#", '["tide\\ud83c", "low kelp"]',
         "[{'text': 'tide', 'indices': [0, 4]}, {'text': 'low kelp', 'indices': [5, 9]}]",
         '[{"start": 4, "tag": "tide"}, {"start": null, "tag": "low kelp"}]',
+        "[np.str_('tide'), np.str_('low kelp')]", "array(['tide', 'low kelp'], dtype=object)",
+        "<tide><low kelp>", ["tide", pd.NA, "low kelp"], ["#tide##low kelp#"], "['#tide #low kelp']",
         ["tide", "low kelp"], [{"name": "tide", "url": "x"}, {"name": "low kelp", "url": "y"}],
     ],
 )  # fmt: skip
@@ -24,8 +28,12 @@ def test_spellings_of_one_list(written):
     assert tags([written]) == [("tide", "low kelp")]
 
 
+def test_a_printed_object_is_one_tag():
+    assert tags(["{'text': 'tide', 'indices': [0, 4]}"]) == [("tide",)]
+
+
 def test_cells_without_tags():
-    assert tags(["a", "[]", "NA", None, "character(0)", "无"]) == [("a",), *[()] * 5]
+    assert tags(["a", "[]", "NA", None, "character(0)", "无", "nan", "n/a", "-"]) == [("a",), *[()] * 8]
 
 
 def test_what_only_looks_like_a_list_stays_a_tag():
@@ -35,18 +43,25 @@ def test_what_only_looks_like_a_list_stays_a_tag():
 
 @pytest.mark.parametrize(
     ("written", "message"),
-    [("['tide', 'ke", "cut short"), ("[{'text': oops}]", "cut short"), ([{"start": 4}], "none of the keys")],
+    [
+        ("['tide', 'ke", "cut short"),
+        ("[{'text': oops}]", "cut short"),
+        ([{"start": 4}], "none of the keys"),
+        ('{"hashtags": [{"text": "tide"}]}', "none of the keys"),
+        ("[['tide', 'kelp']]", "damaged"),
+        ("[Hashtag(text='tide')]", "damaged"),
+    ],
 )
 def test_a_damaged_list_is_refused(written, message):
     with pytest.raises(InputError, match=f"row 1: tags .*{message}"):
         tags([written])
 
 
-@pytest.mark.parametrize("separator", [",", ";", "、", " "])
+@pytest.mark.parametrize("separator", [",", ";", "、", " ", "\t"])
 def test_another_separator_is_refused_until_it_is_named(separator):
     lists = [("tide", "kelp"), ("kelp", "otter", "tide"), ("otter",), ("tide", "otter"), ("kelp", "tide")]
     written = [separator.join(names) for names in lists]
-    with pytest.raises(InputError, match=f"row 1: tags .* --separator '{separator}'"):
+    with pytest.raises(InputError, match=f"row 1: tags .* --separator {re.escape(repr(separator))}"):
         tags(written)
     assert tags(written, separator=separator) == lists
     assert tags(written, separator="|") == [(cell,) for cell in written]

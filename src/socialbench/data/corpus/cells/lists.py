@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
+import pandas as pd
+
 from socialbench.data.corpus.cells.ids import read_id
 from socialbench.data.corpus.cells.missing import MARKERS, left_empty
 from socialbench.data.corpus.cells.separators import suspected_separator
@@ -23,49 +25,45 @@ from socialbench.text.hashtags import normalise_tag, split_marked
 
 # Where platforms keep the name, in an object that stands for a tag or an image.
 _NAME_KEYS = (
-    "tag",
-    "text",
-    "name",
-    "hashtag",
-    "hashtagName",
-    "tag_name",
-    "topic_title",
-    "title",
-    "path",
-    "url",
-    "id",
-)
+    "tag", "text", "name", "hashtag", "hashtagName", "tag_name", "topic_title", "title", "path", "url", "id",
+)  # fmt: skip
 _QUOTED = r"""u?'(?:[^'\\]|\\.)*+'|u?"(?:[^"\\]|\\.)*+\""""
 _EMPTY = r"\[\s*\]|\{\}|\(\)|set\(\)|list\(\)|character\(0\)"
 # Python, NumPy, R and JSON.
 _OF_QUOTED = re.compile(
     rf"(?:[\[({{]|c\(|list\()\s*(?:(?:{_QUOTED}|None\b|null\b|nan\b)[,\s]*+)++[\])}}]|{_EMPTY}"
 )
-_OF_OBJECTS = re.compile(r"""\[\s*\{\s*u?['"].*\}\s*\]""", re.DOTALL)
-_CUT_SHORT = re.compile(r"""\[\s*\{?\s*u?['"][^|]*""")
+_NUMPY = re.compile(rf"np\.str_\(({_QUOTED})\)|^array\((\[.*\])(?:,\s*dtype=.*)?\)$", re.DOTALL)
+_OF_OBJECTS = re.compile(r"""\[?\s*\{\s*u?['"][^'"]*['"]\s*:.*\}\s*\]?""", re.DOTALL)
+_CUT_SHORT = re.compile(r"""\[\s*(?:[{\[]|\w+\((?:\w+=)?)?\s*u?['"][^|]*""")
+# Stack Exchange.
+_IN_ANGLES = re.compile(r"(?:<[^<>|]+>)+")
 # Spark and PostgreSQL.
 _OF_BARE = re.compile(r"\[[^\[\]|]*\]|\{[^{}|]*\}")
 _BARE_VALUE = re.compile(r'\s*"((?:[^"\\]|\\.)*)"|([^,]+)')
-_MARK = re.compile("[#＃]")
-_DAMAGED = "starts as a printed list, but is cut short or damaged"
+_MARK, _TWO_MARKS = re.compile("[#＃]"), re.compile("[#＃].+[#＃]")
+# In lower case, these are a person's tags. Programs write NA, NULL and None.
+_WORDS = ("na", "nat", "null", "none")
+_DAMAGED = "starts as a printed list, but is cut short, damaged or not of texts"
 _PRINTED = "printed as lists, and read as such"
 
 _Values = Sequence[str] | Changed[Sequence[str]]
 
 
 def ids_reader(column: Column) -> Reader:
-    return partial(_read_list, _splitter(column, marked=False), lambda text: value_of(read_id(text.strip())))
+    return partial(
+        _read_list, _splitter(column, marked=False), lambda text: [value_of(read_id(text.strip()))]
+    )
 
 
 def tags_reader(column: Column) -> Reader:
     split = _splitter(column, marked=True)
 
     def split_tags(text: str) -> _Values:
-        # Programs write NA, NULL and NaN; a person's tag "null" is in lower case.
-        is_missing = (text.lower() in MARKERS and text != text.lower()) or text in ("无", "無")
+        is_missing = (text.lower() in MARKERS and text not in _WORDS) or text in ("无", "無")
         return left_empty(text, ()) if is_missing else split(text)
 
-    return partial(_read_list, split_tags, normalise_tag)
+    return partial(_read_list, split_tags, _tags_in)
 
 
 def nested_list(cell: Iterable[object]) -> tuple[str, ...]:
@@ -73,28 +71,35 @@ def nested_list(cell: Iterable[object]) -> tuple[str, ...]:
     values = [
         as_text(_name(value) if isinstance(value, Mapping) else value)
         for value in cell
-        if value is not None and value == value
+        if not (pd.api.types.is_scalar(value) and pd.isna(value))
     ]
     return tuple(sorted(values) if isinstance(cell, set | frozenset) else values)
 
 
 def printed_list(text: str) -> Sequence[str] | None:
     """The values of a list of quoted texts or of objects, and None for any other text."""
+    text = _NUMPY.sub(r"\1\2", text)
     if _OF_QUOTED.fullmatch(text):
         return [_unquoted(value) for value in re.findall(_QUOTED, text)]
-    if _OF_OBJECTS.fullmatch(text) and isinstance(objects := _literal(text), list):
-        return [without_half_emoji(value) for value in nested_list(objects)]
+    if _OF_OBJECTS.fullmatch(text):
+        objects = _literal(text)
+        return list(map(without_half_emoji, nested_list(objects if isinstance(objects, list) else [objects])))
     if _CUT_SHORT.fullmatch(text):
         raise ValueError(_DAMAGED)
     return None
 
 
 def _read_list(
-    split: Callable[[str], _Values], read: Callable[[str], str], cell: str | tuple[str, ...]
+    split: Callable[[str], _Values], read: Callable[[str], Iterable[str]], cell: str | tuple[str, ...]
 ) -> object:
     values = cell if isinstance(cell, tuple) else split(cell)
-    distinct = tuple(dict.fromkeys(filter(None, map(read, value_of(values)))))
+    distinct = tuple(dict.fromkeys(name for value in value_of(values) for name in read(value) if name))
     return Changed(distinct, values.change) if isinstance(values, Changed) else distinct
+
+
+def _tags_in(value: str) -> Iterable[str]:
+    """One value of a list may be several tags too, as "#a #b" is."""
+    return map(normalise_tag, split_marked(value) if _TWO_MARKS.match(value) else [value])
 
 
 def _splitter(column: Column, marked: bool) -> Callable[[str], _Values]:
@@ -105,6 +110,7 @@ def _splitter(column: Column, marked: bool) -> Callable[[str], _Values]:
         if isinstance(text, str) and text.lower() not in MARKERS
     }
     is_bracketed = all(_OF_BARE.fullmatch(text) for text in written)
+    is_angled = marked and all(_IN_ANGLES.fullmatch(text) for text in written)
     separator = column.options.separator
     suspected = None if separator else suspected_separator(written)
 
@@ -113,6 +119,8 @@ def _splitter(column: Column, marked: bool) -> Callable[[str], _Values]:
             return Changed(values, _PRINTED)
         if is_bracketed and _OF_BARE.fullmatch(text):
             return Changed([quoted or bare for quoted, bare in _BARE_VALUE.findall(text[1:-1])], _PRINTED)
+        if is_angled and _IN_ANGLES.fullmatch(text):
+            return Changed(text[1:-1].split("><"), _PRINTED)
         if suspected and suspected in text:
             raise ValueError(
                 f"looks like several values; say what separates them, as in bench data import --separator "

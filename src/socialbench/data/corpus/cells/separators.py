@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-_PUNCTUATION = ",;，；、\n"
+_PUNCTUATION = ",;，；、\n\t"
 # Marks and brackets show by themselves where a value ends.
 _SELF_DELIMITED = re.compile(r"""[#＃\[{]|(?:c|list)?\(u?['"]""")
 _LEAST_SHARE = 1 / 5
