@@ -19,6 +19,7 @@ from socialbench.data.corpus.schema import LIST_KINDS, NUMBER_KINDS, TEXT_KINDS,
 from socialbench.text.cleaning import plain_texts
 
 _TOO_LONG = f"has more than {MAX_CELL_CHARS:,} characters"
+_TAKE_LISTS = ("path", "paths", *LIST_KINDS)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -31,7 +32,7 @@ def clean_column(
     column: "pd.Series[Any]", kind: ColumnKind, origin: Origin, options: ReadOptions
 ) -> "pd.Series[Any]":
     """The values of the cells that can be read. `origin` gets the faults of the others."""
-    if column.dtype != "str" and (column.dtype == object or kind in (*TEXT_KINDS, "paths", *LIST_KINDS)):
+    if column.dtype != "str" and (column.dtype == object or kind in (*TEXT_KINDS, *_TAKE_LISTS)):
         column = _as_plain_cells(column, kind, origin)
     elif column.dtype == "str" and (too_long := column.str.len() > MAX_CELL_CHARS).any():
         origin.reject(f"{column.name} {_TOO_LONG}", column[too_long])
@@ -84,7 +85,6 @@ def _read_distinct(
 def _as_plain_cells(column: "pd.Series[Any]", kind: ColumnKind, origin: Origin) -> "pd.Series[Any]":
     """Any objects as text, tuples of text or None. `map` would round whole numbers beside a missing one."""
     plain, is_good = np.full(len(column), None, object), np.ones(len(column), bool)
-    takes_lists = kind in ("paths", *LIST_KINDS)
 
     def whole(text: str) -> str:
         if len(text) > MAX_CELL_CHARS:
@@ -100,7 +100,7 @@ def _as_plain_cells(column: "pd.Series[Any]", kind: ColumnKind, origin: Origin) 
         try:
             if isinstance(cell, str):
                 plain[position] = whole(cell)
-            elif takes_lists and isinstance(cell, list | tuple | set | frozenset | np.ndarray):
+            elif kind in _TAKE_LISTS and isinstance(cell, list | tuple | set | frozenset | np.ndarray):
                 plain[position] = tuple(map(whole, nested_list(cell)))
             elif not missing:
                 plain[position] = whole(as_text(cell))

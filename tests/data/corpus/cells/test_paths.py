@@ -20,7 +20,7 @@ def images(*cells):
     [
         "a.png|sub/b c.JPEG", "a.png,sub\\b c.JPEG", "a.png; sub/b c.JPEG;", "a.png sub/b c.JPEG",
         "['a.png', 'sub/b c.JPEG']", ["a.png", "sub/b c.JPEG", "a.png"],
-        "a.png,sub/b c.JPEG,https://img.example/x",
+        "[a.png, sub/b c.JPEG]", "a.png,sub/b c.JPEG,https://img.example/x",
     ],
 )  # fmt: skip
 def test_spellings_of_two_images(written):
@@ -36,6 +36,20 @@ def test_links_are_left_out_and_counted(caplog):
     ]
     assert images(*links, "无", "d,e.png") == [""] * 5 + ["d,e.png"]
     assert "image: 4 with links, which are never fetched" in caplog.text
+
+
+def test_a_file_whose_name_is_like_a_link_is_read():
+    posts = pd.DataFrame({"image": ["www.png"]})
+    assert Corpus(posts=posts, media={"www.png": b"a"}).column("posts", "image").tolist() == ["www.png"]
+
+
+def test_a_video_may_be_listed_but_not_several():
+    def videos(*cells):
+        return Corpus(posts=pd.DataFrame({"video": cells}), media=MEDIA).column("posts", "video").tolist()
+
+    assert videos("[]", ["https://a.example/v"], "['https://a.example/v']", ["a.png"]) == [*[""] * 3, "a.png"]
+    with pytest.raises(socialbench.InputError, match="several files"):
+        videos("a.png|d,e.png")
 
 
 def test_an_import_copies_every_image():

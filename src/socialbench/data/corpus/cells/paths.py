@@ -4,10 +4,10 @@ import re
 
 from socialbench.data.corpus.cells.lists import printed_list
 from socialbench.data.corpus.cells.missing import is_missing, left_empty
-from socialbench.data.corpus.cells.values import Changed
+from socialbench.data.corpus.cells.values import Changed, value_of
 
 BETWEEN_PATHS = "|"
-_START_OF_LINK = r"(?:[a-z][a-z0-9+]+://|(?:data|blob):|www\.|//[\w-]+\.\w)"
+_START_OF_LINK = r"(?:[a-z][a-z0-9+]+://|(?:data|blob):|www\.[\w-]+\.\w|//[\w-]+\.\w)"
 _LINK = re.compile(rf"{_START_OF_LINK}|[\w-]+(?:\.[\w-]+)*\.(?:com|cn|net|co)/", re.IGNORECASE)
 # A file's name may hold a comma or a space, so these part two paths only after an ending or before a link.
 _BETWEEN = re.compile(
@@ -18,10 +18,11 @@ _BETWEEN = re.compile(
 _NOT_FETCHED = "with links, which are never fetched and were left out"
 
 
-def read_path(text: str) -> str | Changed[str]:
-    if is_missing(text):
-        return left_empty(text, "")
-    return Changed("", _NOT_FETCHED) if _LINK.match(text) else text.replace("\\", "/")
+def read_path(cell: str | tuple[str, ...]) -> str | Changed[str]:
+    path = read_paths(cell)
+    if BETWEEN_PATHS in value_of(path):
+        raise ValueError("names several files; give one")
+    return path
 
 
 def read_paths(cell: str | tuple[str, ...]) -> str | Changed[str]:
@@ -29,6 +30,8 @@ def read_paths(cell: str | tuple[str, ...]) -> str | Changed[str]:
     if isinstance(cell, str) and is_missing(cell):
         return left_empty(cell, "")
     listed = cell if isinstance(cell, tuple) else printed_list(cell)
+    if isinstance(cell, str) and cell.startswith("[") and cell.endswith("]"):
+        cell = cell[1:-1]
     named = [path.strip() for path in (_BETWEEN.split(str(cell)) if listed is None else listed)]
     files = [path.replace("\\", "/") for path in named if not is_missing(path) and not _LINK.match(path)]
     joined = BETWEEN_PATHS.join(dict.fromkeys(files))
