@@ -8,6 +8,10 @@ from support.columns import read_labels
     ("written", "expected"),
     [
         ("男|女|未知|保密|Unknown|prefer not to say", "男|女||||"),
+        (
+            "男|女|[未知]|Unknown.|N.A|not_specified|未知/保密|不便透露|.|Prefer not to respond",
+            "男|女||||||||",
+        ),
         ("m|f|n", "m|f|"),
         ("y|n", "y|n"),
         ("Male|女", "male|女"),

@@ -12,11 +12,16 @@ def test_spellings_of_ids():
 
 
 @pytest.mark.parametrize(
-    "written", [1823034723867713701.0, "1.29403047242784E+018", "1,29E+18", "1.29E18", "1E+18"]
+    "written",
+    [1823034723867713701.0, "1.29403047242784E+018", "1,29E+18", "1.29E18", "1E+18", "1294030472427840000.0"],
 )
 def test_a_rounded_id_is_refused(written):
     with pytest.raises(InputError, match=r"row 1: user_id .*rounded"):
         read_cells("posts", "user_id", [written])
+
+
+def test_other_names_of_deleted_accounts():
+    assert set(read_cells("posts", "user_id", ["Deleted User", "[deleted user]", "该账号已注销"])) == {""}
 
 
 def test_a_deleted_account_is_in_no_table_of_users_or_follows(caplog):

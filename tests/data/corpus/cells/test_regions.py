@@ -42,3 +42,7 @@ def test_other_columns_stay_as_they_are(written):
 def test_the_spellings_of_a_city_merge():
     written = ["广州", "广州", "廣州市", "广东 广州", "深圳", "其他"]
     assert read_labels("region", written) == ["广州"] * 4 + ["深圳", ""]
+
+
+def test_a_caption_without_a_colon_is_removed():
+    assert read_labels("region", ["IP 广东", "ipswich"]) == ["广东", "ipswich"]

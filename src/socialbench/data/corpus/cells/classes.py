@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 
-from socialbench.data.corpus.cells.missing import is_missing, left_empty
+from socialbench.data.corpus.cells.missing import HIDING, is_missing, left_empty
 from socialbench.data.corpus.cells.values import Changed, Column, value_of
 from socialbench.text.cleaning import visible
 
@@ -20,7 +20,7 @@ def read_category(text: str) -> str | Changed[str]:
     """A label from a set in which NA may be real, as it is for North America or Namibia."""
     if text.lower() == "na":
         raise ValueError("may be a class or a missing value; spell the class out, or leave the cell empty")
-    return read_label(text)
+    return text.lower() if text.lower() in HIDING else read_label(text)
 
 
 def label_counts(column: Column, read: Callable[[str], str | Changed[str]] = read_label) -> Counter[str]:

@@ -7,24 +7,15 @@ from socialbench.text.cleaning import visible
 
 PLAIN_ID = r"[A-Za-z0-9_-]*"
 """An id that every reader leaves as it is."""
-_ROUNDED = re.compile(r"\d(?:[.,]\d+E\+?|E\+)\d{2,3}", re.IGNORECASE)
+_ROUNDED = re.compile(r"\d(?:[.,]\d+E\+?|E\+)\d{2,3}|\d{17,}\.0+", re.IGNORECASE)
 # The two ways to keep a spreadsheet from rounding a number.
 _GUARDED = re.compile(r"""="([^"]*)"|['`](\d{10,})""")
 # All deleted accounts share these names.
-_NO_USER = frozenset(
-    {
-        "[deleted]",
-        "[removed]",
-        "[unavailable]",
-        "<deleted>",
-        "(deleted)",
-        "[已删除]",
-        "已注销",
-        "账号已注销",
-        "用户已注销",
-        "已注销用户",
-    }
-)
+_NO_USER = frozenset({
+    "[deleted]", "[removed]", "[unavailable]", "<deleted>", "(deleted)", "[deleted user]", "deleted user",
+    "deleted account", "[已删除]", "已注销", "账号已注销", "该账号已注销", "用户已注销", "该用户已注销",
+    "已注销用户", "用户不存在",
+})  # fmt: skip
 
 
 def read_id(text: str) -> str | Changed[str]:

@@ -12,7 +12,7 @@ from socialbench.data.corpus.cells.values import Changed, Column, Reader, value_
 from socialbench.text.tokens import normalise
 
 _CAPTION = re.compile(
-    r"^(?:(?:ip ?(?:[归歸]?[属屬]地|地址|所在地|location|(?=:))|[发發][布佈][于於]|[来來]自"
+    r"^(?:(?:ip ?(?:[归歸]?[属屬]地|地址|所在地|location|(?=[:\u4e00-\u9fff]))|[发發][布佈][于於]|[来來]自"
     r"|所在地[区區]?|[现現]居地?|(?:地[区區]|location)(?= ?:))[ :]*)+"
 )
 
