@@ -155,6 +155,12 @@ def test_a_file_can_not_take_the_place_of_a_method(small):
     assert socialbench.leaderboard()[0].rows[0].seconds is None
 
 
+def test_a_predicted_tag_may_hold_a_comma():
+    posts = pd.DataFrame({"tags": [["you, me"], ["b"]] * 5, "split": ["train"] * 8 + ["test"] * 2})
+    pd.DataFrame({"post_id": ["row 9", "row 10"], "tags": ["you, me", "b"]}).to_csv("a.csv", index=False)
+    assert socialbench.score("hashtag", "a.csv", Corpus(posts=posts), name="one").metrics["precision@1"] == 1
+
+
 def test_a_short_list_of_tags_is_filled_and_an_unknown_tag_refused(demo):
     answers = predictions_of(socialbench.run("hashtag", "popular"))
     answers.assign(tags=answers["tags"].str[0]).to_csv("a.csv")

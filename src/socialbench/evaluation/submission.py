@@ -60,7 +60,9 @@ class Submission:
         """A column's values, in the order of the queries once `match` has been called."""
         if name not in self._columns:
             raise InputError(f"{self.origin.name}: no column {name}.")
-        values = clean_column(self._columns[name], _COLUMNS.get(name, "number"), self.origin, ReadOptions())
+        # Another separator gives a tag that training lacks, which is refused by name.
+        options = ReadOptions(separator="|" if name == "tags" else None)
+        values = clean_column(self._columns[name], _COLUMNS.get(name, "number"), self.origin, options)
         refuse_faults([self.origin])
         return np.asarray(values.to_numpy()[self._rows])
 
