@@ -20,14 +20,19 @@ def load_image(folder: Path, device: torch.device, dtype: torch.dtype) -> ImageB
         grid: Tensor = model.forward_features(pixels.contiguous(memory_format=torch.channels_last))
         return grid
 
-    def regions(pixels: Tensor) -> Tensor:
+    def pooled(grid: Tensor) -> Tensor:
+        vectors: Tensor = model.forward_head(grid, pre_logits=True)
+        return vectors
+
+    def regions(pixels: Tensor) -> tuple[Tensor, Tensor]:
         grid = features(pixels)
         if grid.ndim == 3:
-            return grid[:, getattr(model, "num_prefix_tokens", 0) :]
-        return grid.flatten(1, 2) if getattr(model, "output_fmt", "") == "NHWC" else grid.flatten(2).mT
+            return grid[:, getattr(model, "num_prefix_tokens", 0) :], pooled(grid)
+        is_channels_last = getattr(model, "output_fmt", "") == "NHWC"
+        return grid.flatten(1, 2) if is_channels_last else grid.flatten(2).mT, pooled(grid)
 
     return ImageBackend(
         timm.data.create_transform(**timm.data.resolve_model_data_config(model)),
-        lambda pixels: model.forward_head(features(pixels), pre_logits=True),
+        lambda pixels: pooled(features(pixels)),
         regions,
     )

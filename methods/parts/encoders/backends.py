@@ -20,8 +20,8 @@ class TextBackend:
 class ImageBackend:
     transform: Callable[[Image], Tensor]
     vectors: Callable[[Tensor], Tensor]
-    regions: Callable[[Tensor], Tensor] | None = None
-    """Images by regions, row after row, by features."""
+    regions: Callable[[Tensor], tuple[Tensor, Tensor]] | None = None
+    """Images by regions, row after row, by features; and `vectors`, from the same pass."""
 
 
 def hub_tokeniser(tokeniser: Any, longest: int, prompt: str = "") -> Callable[[list[str]], list[list[int]]]:

@@ -47,6 +47,11 @@ class EncoderCache:
                     self._complete(keys, vectors, compute)
         return [vectors[key] for key in keys]
 
+    def put(self, batch: Batch) -> None:
+        """Keep arrays that were made along with others. A damaged file is left for `get` to replace."""
+        with suppress(sqlite3.DatabaseError), self._connect() as database:
+            _write(database, batch)
+
     def _read(self, keys: Sequence[str], vectors: dict[str, Floats]) -> float:
         """Returns the seconds that the rows had cost. One that fails its checksum is missing."""
         cost = 0.0
@@ -66,13 +71,8 @@ class EncoderCache:
         self._read(keys, vectors)
         missing = [key for key in dict.fromkeys(keys) if key not in vectors]
         with self._connect() as database:
-            for batch, arrays, seconds in compute(missing) if missing else ():
-                with database:
-                    for key, array in zip(batch, arrays, strict=True):
-                        content = array.astype("<f4").tobytes()
-                        row = key, zlib.crc32(key.encode() + content), seconds / len(batch), content
-                        database.execute("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)", row)
-                        vectors[key] = np.frombuffer(content, "<f4")
+            for batch in compute(missing) if missing else ():
+                vectors.update(_write(database, batch))
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
@@ -90,3 +90,14 @@ class EncoderCache:
             if getattr(error, "sqlite_errorcode", None) in _DAMAGED:
                 raise
             raise RunError(f"can't use {self._path}: {error}. It is safe to delete.") from None
+
+
+def _write(database: sqlite3.Connection, batch: Batch) -> dict[str, Floats]:
+    """Returns each key's array as a later read will give it."""
+    keys, arrays, seconds = batch
+    contents = {key: array.astype("<f4").tobytes() for key, array in zip(keys, arrays, strict=True)}
+    with database:
+        for key, content in contents.items():
+            row = key, zlib.crc32(key.encode() + content), seconds / len(keys), content
+            database.execute("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)", row)
+    return {key: np.frombuffer(content, "<f4") for key, content in contents.items()}

@@ -4,7 +4,7 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import metadata
 from types import ModuleType
 from typing import Any, ClassVar, Generic, TypeVar
@@ -31,6 +31,8 @@ from .threads import thread_pool
 _Item = TypeVar("_Item")
 _Work = tuple[list[int], Callable[[], Tensor]]
 """A batch: its items' positions, and the function that encodes them."""
+_OnBatch = Callable[[list[str], float], None]
+"""Told of each batch that was encoded: its keys, and the seconds that it took."""
 
 _ITEMS_PER_ROUND = 8192
 _TOKENS_PER_BATCH = 512
@@ -61,8 +63,9 @@ class Encoder(Generic[_Item]):
         keys: list[str],
         plan: Callable[[list[_Item]], Iterable[_Work]],
         *variant: str,
+        on_batch: _OnBatch | None = None,
     ) -> Floats:
-        """A flat array for each key. `variant` is what the arrays depend on besides the model."""
+        """A flat array for each key."""
         encoded = notes().counted[f"encoded_{self.modality}s"]
 
         def compute(missing: list[str]) -> Iterator[Batch]:
@@ -72,13 +75,19 @@ class Encoder(Generic[_Item]):
                     for positions, vectors, seconds in self._run(plan([items[key] for key in chunk])):
                         done = [chunk[position] for position in positions]
                         encoded.update(self._model.digest[:8] + key for key in done)
+                        if on_batch:
+                            on_batch(done, seconds)
                         yield done, vectors, seconds
                         advance(len(done))
 
+        return np.stack(self._cache(*variant).get(keys, compute))
+
+    def _cache(self, *variant: str) -> EncoderCache:
+        """`variant` is what the arrays depend on besides the model."""
         libraries = {name: metadata.version(name) for name in _BASE_LIBRARIES + self._library.LIBRARIES}
         code = [digest_code(__name__), libraries]
         depends_on = self._model.digest, self.modality, str(self._dtype), self._device.type, code, *variant
-        return np.stack(EncoderCache(*depends_on).get(keys, compute))
+        return EncoderCache(*depends_on)
 
     def _run(self, work: Iterable[_Work]) -> Iterator[tuple[list[int], Floats, float]]:
         """Each batch has one thread, so its sums round alike however many cores there are."""
@@ -142,14 +151,31 @@ class ImageEncoder(Encoder[View]):
 
     def encode(self, views: Sequence[View], read_media: ReadMedia) -> Floats:
         """Images by features."""
-        return self._encode_views(views, read_media, "vectors")
+        return self._encode_views(
+            views, read_media, "vectors", lambda pixels, _: self._backend.vectors(pixels)
+        )
 
     def regions(self, views: Sequence[View], read_media: ReadMedia) -> Floats:
         """Images by regions by features: the backbone's last grid, row after row."""
         if self._library is not backbone:
             raise InputError(f"the model {self._model.name} has no grid of regions. A timm model has.")
-        flat = self._encode_views(views, read_media, "regions")
-        # A stored grid ends with its number of regions, which only the loaded model could tell.
+        # The same pass gives what `encode` would compute, at little cost in time or disk.
+        pooled: dict[str, Floats] = {}
+        pooled_cache = self._cache("vectors")
+
+        def forward(pixels: Tensor, keys: list[str]) -> Tensor:
+            assert self._backend.regions
+            grid, vectors = self._backend.regions(pixels)
+            pooled.update(zip(keys, vectors.float().cpu().numpy(), strict=True))
+            # A stored grid ends with its number of regions, which only the loaded model could tell.
+            return torch.nn.functional.pad(grid.flatten(1).float(), (0, 1), value=grid.shape[1])
+
+        def keep_pooled(keys: list[str], seconds: float) -> None:
+            vectors = np.stack([pooled.pop(key) for key in keys])
+            if np.isfinite(vectors).all():
+                pooled_cache.put((keys, vectors, seconds))
+
+        flat = self._encode_views(views, read_media, "regions", forward, on_batch=keep_pooled)
         return flat[:, :-1].reshape(len(views), int(flat[0, -1]), -1)
 
     @cached_property
@@ -157,26 +183,33 @@ class ImageEncoder(Encoder[View]):
         backend: ImageBackend = self._load()
         return backend
 
-    def _encode_views(self, views: Sequence[View], read_media: ReadMedia, output: str) -> Floats:
-        def forward(backend: ImageBackend, batch: list[View]) -> Callable[[], Tensor]:
-            def encode() -> Tensor:
-                pixels = list(map(backend.transform, images.render(batch, read_media)))
-                outputs: Tensor = getattr(backend, output)(torch.stack(pixels).to(self._device, self._dtype))
-                if output == "vectors":
-                    return outputs
-                return torch.nn.functional.pad(outputs.flatten(1).float(), (0, 1), value=outputs.shape[1])
+    def _encode_views(
+        self,
+        views: Sequence[View],
+        read_media: ReadMedia,
+        variant: str,
+        forward: Callable[[Tensor, list[str]], Tensor],
+        on_batch: _OnBatch | None = None,
+    ) -> Floats:
+        """`forward` takes a batch's pixels and keys."""
 
-            return encode
+        def encode(backend: ImageBackend, batch: list[View]) -> Tensor:
+            pixels = list(map(backend.transform, images.render(batch, read_media)))
+            return forward(torch.stack(pixels).to(self._device, self._dtype), list(map(_key, batch)))
 
         def batches(missing: list[View]) -> Iterator[_Work]:
             for start in range(0, len(missing), _IMAGES_PER_BATCH):
                 batch = missing[start : start + _IMAGES_PER_BATCH]
-                yield list(range(start, start + len(batch))), forward(self._backend, batch)
+                yield list(range(start, start + len(batch))), partial(encode, self._backend, batch)
 
-        keys = [" ".join(map(str, view)) for view in views]
+        keys = list(map(_key, views))
         with images.quiet_decoding():
             items = dict(zip(keys, views, strict=True))
-            return self._encode(items, keys, batches, output)
+            return self._encode(items, keys, batches, variant, on_batch=on_batch)
+
+
+def _key(view: View) -> str:
+    return " ".join(map(str, view))
 
 
 _SUPPORTED = {

@@ -17,6 +17,7 @@ from sentence_transformers import SentenceTransformer
 
 from socialbench import BenchError, InputError
 from socialbench.cache.pretrained import locate
+from socialbench.core.notes import taking_notes
 from socialbench.methods.parts.encoders import clip_text, defaults
 from socialbench.methods.parts.encoders.frozen import ImageEncoder, TextEncoder
 from socialbench.methods.parts.encoders.images import View
@@ -160,6 +161,15 @@ def test_a_backbone_gives_its_pooled_features_and_its_grid():
     assert np.array_equal(image_encoder(RESNET).regions(VIEWS, None), regions)
 
 
+def test_the_pass_for_regions_also_keeps_the_vectors_and_their_cost(monkeypatch):
+    alone = image_encoder(RESNET).encode(VIEWS, read_media)
+    monkeypatch.setenv("SOCIALBENCH_CACHE", "other")
+    image_encoder(RESNET).regions(VIEWS, read_media)
+    with taking_notes() as notes:
+        assert np.array_equal(image_encoder(RESNET).encode(VIEWS, None), alone)
+    assert notes.reused_seconds > 0
+
+
 CHINESE_TEXTS = ["今天下雨", "猫 Cat", "好" * 139 + "猫", "好" * 139 + "狗"]
 PRECISIONS = {torch.float32: 0.9999, torch.bfloat16: 0.99}
 
@@ -201,7 +211,9 @@ def test_the_hubs_chinese_clip_equals_transformers_call_and_needs_no_other_extra
     [("rn50", "RN50@RBT3-chinese"), ("vit-b-16", "ViT-B-16@RoBERTa-wwm-ext-base-chinese")],
     ids=["ResNet", "ViT"],
 )
-def test_a_cn_clip_checkpoint_with_random_weights_equals_its_librarys_call(file, architecture, capsys):
+def test_a_cn_clip_checkpoint_with_random_weights_equals_its_librarys_call(
+    file, architecture, capsys, monkeypatch
+):
     pytest.importorskip("cn_clip", reason="tox -e slow installs it")
     from cn_clip.clip import image_transform, tokenize
     from cn_clip.clip.utils import create_model
@@ -212,6 +224,9 @@ def test_a_cn_clip_checkpoint_with_random_weights_equals_its_librarys_call(file,
     texts = model.float().encode_text(tokenize(CHINESE_TEXTS, 160))
     images = model.encode_image(torch.stack(list(map(image_transform(), PICTURES))))
     capsys.readouterr()
+    # Each load would draw up to 188 million weights, which the checkpoint then replaces.
+    for draw in ("normal_", "uniform_"):
+        monkeypatch.setattr(torch.Tensor, draw, lambda weights, *_, **__: weights.zero_())
     for dtype, least in PRECISIONS.items():
         assert least_cosine(text_vectors("cn", CHINESE_TEXTS, dtype), texts) > least
         assert least_cosine(image_encoder("cn", dtype).encode(VIEWS, read_media), images) > least
