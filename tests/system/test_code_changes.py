@@ -24,7 +24,8 @@ class Mine(HashtagMethod):
     def fit(self, problem): self.tags = len(problem.tags)
     def score(self, queries): return np.zeros((len(queries), self.tags))
 """
-CHANGED_IDS = "def read_id(text: str) -> str:\n    text = text and f'x{text}'"
+READ_ID = "def read_id(text: str) -> str | Changed[str]:"
+CHANGED_IDS = READ_ID + "\n    text = 'x' * text.isdigit() + text"
 USED = (
     "methods/hashtags/user_popular.py",
     "methods/hashtags/parts/tag_counts.py",
@@ -86,7 +87,7 @@ def test_an_edit_to_a_reader_counts_through_the_data_that_it_gives(package):
         return json.loads(bench(package, "run", "age", "majority", "--json").stdout)
 
     first = run()
-    edit(package / "data/corpus/cells.py", "def read_id(text: str) -> str:", CHANGED_IDS)
+    edit(package / "data/corpus/cells/ids.py", READ_ID, CHANGED_IDS)
     assert run()["digests"]["data"] != first["digests"]["data"]
 
 
