@@ -17,9 +17,15 @@ def pytest_configure():
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
 
 
-def pytest_collection_finish():
-    """Or every full collection would walk the modules of torch and transformers."""
-    gc.freeze()
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Or the garbage collector would walk the modules of torch and transformers again and again."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.fixture

@@ -39,30 +39,33 @@ def hub():
         served.shutdown()
 
 
-def run_against(hub, tables, *options, **variables):
-    """In a new process, since the hub's client reads its address once."""
-    environment = os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", **variables}
-    command = ["run", "gender", "clip-mlp", "--dataset", save_folder("data", tables), *options]
-    return subprocess.run(
-        [sys.executable, "-m", "socialbench", *command],
-        env=environment,
-        capture_output=True,
-        encoding="utf-8",
-    )
+def use_hub(server, monkeypatch, cache):
+    """The hub's client has read its address and its cache's from the environment already."""
+    address = f"http://127.0.0.1:{server.server_port}"
+    template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, address)
+    assert template.startswith(address)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(constants, "ENDPOINT", address)
+    monkeypatch.setattr(hf_api.api, "endpoint", address)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(cache))
+    monkeypatch.setattr(pretrained, "_download", pretrained._download.__wrapped__)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("status", "code", "cause"), [(403, 1, "answered 403"), (404, 2, "neither a folder")]
 )
-def test_the_default_for_chinese_is_named_and_not_replaced(hub, tmp_path, status, code, cause):
+def test_the_default_for_chinese_is_named_and_not_replaced(
+    bench, hub, monkeypatch, tmp_path, status, code, cause
+):
     hub.status, tables = status, small_tables()
     tables["posts"]["text"] = "今天下雨了"
-    failed = run_against(hub, tables, HF_HOME=str(tmp_path), HF_HUB_CACHE=str(tmp_path))
-    assert (failed.returncode, failed.stdout) == (code, "")
-    assert "OFA-Sys/chinese-clip-vit-base-patch16" in failed.stderr
-    assert cause in failed.stderr
-    assert "Traceback" not in failed.stderr
+    use_hub(hub, monkeypatch, tmp_path / "hub")
+    failed = bench("run", "gender", "clip-mlp", "--dataset", save_folder("data", tables))
+    assert (failed.code, failed.out) == (code, "")
+    assert "OFA-Sys/chinese-clip-vit-base-patch16" in failed.err
+    assert cause in failed.err
+    assert "Traceback" not in failed.err
 
 
 @pytest.fixture
@@ -92,14 +95,7 @@ def repository(monkeypatch, tmp_path):
     with HTTPServer(("127.0.0.1", 0), Handler) as served:
         served.refusals, served.fetched, served.pauses = [], [], []
         threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
-        address = f"http://127.0.0.1:{served.server_port}"
-        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, address)
-        assert template.startswith(address)
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        monkeypatch.setattr(constants, "ENDPOINT", address)
-        monkeypatch.setattr(hf_api.api, "endpoint", address)
-        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
-        monkeypatch.setattr(pretrained, "_download", pretrained._download.__wrapped__)
+        use_hub(served, monkeypatch, tmp_path / "hub")
         monkeypatch.setattr(
             extras, "requirements", lambda extra="": {"absent"} if extra == "chinese-clip" else ()
         )
@@ -129,9 +125,12 @@ def test_a_busy_hub_is_asked_again(repository, monkeypatch):
 
 @pytest.mark.slow
 def test_a_model_that_was_downloaded_needs_no_hub(hub):
+    """In a new process, so that every library has the address that refuses."""
     locate(MINILM)
-    hub.status = 403
-    assert run_against(hub, small_tables(), "--set", f"text_encoder={MINILM}").returncode == 0
+    hub.status, data = 403, save_folder("data", small_tables())
+    command = "run", "gender", "clip-mlp", "--dataset", data, "--set", f"text_encoder={MINILM}"
+    environment = os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+    subprocess.run([sys.executable, "-m", "socialbench", *command], env=environment, check=True)
 
 
 @pytest.mark.parametrize(

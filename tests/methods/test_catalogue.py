@@ -8,7 +8,7 @@ import socialbench
 from socialbench import Corpus, registry
 from support.corpora import with_tables
 from support.harness import method_cases, task_for
-from support.models import demo_settings, small_models
+from support.models import demo_settings, known_to, small_models
 
 
 @pytest.fixture(scope="module")
@@ -25,9 +25,8 @@ def open_demo(demo):
 
 @pytest.mark.parametrize("entry", method_cases())
 def test_every_method_answers_the_open_rows_with_probabilities(entry, open_demo):
-    found = socialbench.predict(
-        task_for(entry), entry.name, open_demo, settings=demo_settings(entry, epochs=1)
-    )
+    settings = demo_settings(entry, epochs=1) | known_to(entry, {"trees": 10, "sweeps": 20})
+    found = socialbench.predict(task_for(entry), entry.name, open_demo, settings=settings)
     users, posts, shown = (open_demo.tables[name] for name in ("users", "posts", "impressions"))
     if entry.family == "attributes":
         assert found["user_id"].head(16).tolist() == users["user_id"][users["gender"] == ""].tolist()

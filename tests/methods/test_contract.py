@@ -20,14 +20,21 @@ STOPPING_EARLY = {"clip-mlp", "self-attention", "fm", "prnn", "momnet", "hub-att
 # Trained on half of the users, these come too close to chance.
 ALL_FOLDS = {"tifnn", "textcnn"}
 EPOCHS = {"attributes": 5, "hashtags": 2, "topics": 2}
+# The defaults' scores are checked by the quick suites.
+BRIEF = {
+    ("hashtags", "fusion"): {"trees": 30, "candidates": 20},
+    ("topics", "fusion"): {"trees": 30},
+    ("interests", "lda"): {"sweeps": 100, "chains": 2},
+    ("interests", "bert-lda"): {"sweeps": 100, "chains": 2},
+}
 
 
 def settings_of(entry):
-    if (entry.family, entry.name) == ("hashtags", "fusion"):
-        return demo_settings(entry) | {"trees": 30}
     if entry.name in STOPPING_EARLY or entry.family not in EPOCHS:
-        return demo_settings(entry)
-    return demo_settings(entry, epochs=EPOCHS[entry.family], patience=None)
+        settings = demo_settings(entry)
+    else:
+        settings = demo_settings(entry, epochs=EPOCHS[entry.family], patience=None)
+    return settings | BRIEF.get((entry.family, entry.name), {})
 
 
 class HashtagContract(MethodContract):

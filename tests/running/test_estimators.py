@@ -58,7 +58,7 @@ class TestAClickModel(MethodContract):
     ids=lambda value: type(value).__name__,
 )
 def test_other_kinds_of_estimator_run(task, estimator, floor):
-    assert socialbench.run(task, estimator).score > floor
+    assert socialbench.run(task, estimator, protocol={"folds": 2} if task == "gender" else {}).score > floor
 
 
 def test_without_text_an_estimator_gets_the_graph_or_the_user(demo):

@@ -166,7 +166,7 @@ def test_a_suite_that_can_not_write_its_files_fails_cleanly_and_resumes(demo):
         "import resource, socialbench.cli\nresource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))\n"
         "socialbench.cli.main()"
     )
-    client = start("suite", write_suite(""), module="limited", PYTHONDONTWRITEBYTECODE="1")
+    client = start("suite", write_suite("", dataset="demo"), module="limited", PYTHONDONTWRITEBYTECODE="1")
     assert client.wait(300) == 1
     assert [path.suffixes[-2:] for path in Path("results/local").iterdir()] == [[".failed", ".txt"]] * 3
     assert statuses("suite.toml") == ["ran"] * 3

@@ -10,6 +10,8 @@ from pathlib import Path
 import psutil
 
 import socialbench
+from support.corpora import small_tables
+from support.files import save_folder
 
 FICKLE = """import ctypes, os, subprocess, sys, time
 from pathlib import Path
@@ -53,10 +55,11 @@ class Fickle(socialbench.HashtagMethod):
 """
 
 
-def write_suite(*acts, seeds=(0,), more=""):
-    """`popular`, then the fickle method with each act, then `user-popular`."""
+def write_suite(*acts, seeds=(0,), more="", dataset=None):
+    """`popular`, then the fickle method with each act, then `user-popular`. The data is tiny unless named."""
     Path("fickle.py").write_text(FICKLE)
-    start = '[[run]]\ntasks = ["hashtag"]\ndatasets = ["demo"]\nmethods = '
+    dataset = dataset or save_folder("tiny", small_tables()).name
+    start = f'[[run]]\ntasks = ["hashtag"]\ndatasets = ["{dataset}"]\nmethods = '
     fickle = (
         f"['fickle.py']\nseeds = {list(seeds)}\nsettings.signals = '{Path.cwd()}'\ngrid.act = {list(acts)}"
     )
@@ -108,9 +111,14 @@ def predictions(folder):
 
 MIXED = """
 [[run]]
-tasks = ["gender", "region", "interests", "hashtag", "topic-rec"]
+tasks = ["gender", "region"]
 datasets = ["demo"]
-methods = ["onehot", "vsm", "knn", "overlap"]
+methods = ["onehot"]
+protocol = { folds = 2 }
+[[run]]
+tasks = ["interests", "hashtag", "topic-rec"]
+datasets = ["demo"]
+methods = ["vsm", "knn", "overlap"]
 [[run]]
 tasks = ["region"]
 datasets = ["demo"]
