@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import Literal
 
 import regex
-import rjieba
 
 from socialbench.text import patterns
 from socialbench.text.chinese import has_han, simplify
@@ -48,6 +47,9 @@ def scan(chunk: str) -> tuple[Token, ...]:
         if kind == "word":
             tokens.append((piece.lower().replace("’", "'"), "word"))
         elif kind == "han":
+            # Imported here, since it reads its dictionary at once.
+            import rjieba
+
             tokens.extend((word, "word") for word in rjieba.cut(simplify(piece)))
         elif kind == "hashtags":
             tokens.extend((f"#{simplify(tag)}", "hashtag") for tag in tag_names(piece))

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from socialbench.cache.digests import digest_bytes
-from socialbench.data.corpus.cells.paths import paths_in
+from socialbench.data.corpus.cells.paths import BARE_LINK, BETWEEN_PATHS, NOT_FETCHED, paths_in
 from socialbench.data.corpus.origin import Origin
 
 MediaSource = Path | Mapping[str, bytes]
@@ -36,14 +36,22 @@ def digest_media(
     digests: dict[str, str] = {}
     bad = []
     for name in posts.columns.intersection(["image", "video"]):
+        without_links = {}
         for number, cell in posts[name][posts[name] != ""].items():
             found = {}
-            try:
-                for path in paths_in(cell):
+            for path in paths_in(cell):
+                try:
                     found[path] = digests.get(path) or digest_bytes(read_media(source, path))
-            except (ValueError, OSError) as cause:
-                origin.reject(f"{name} {{}} {getattr(cause, 'strerror', cause)}", {number: path})
-                bad.append(number)
+                except (ValueError, OSError) as cause:
+                    if not BARE_LINK.match(path):
+                        origin.reject(f"{name} {{}} {getattr(cause, 'strerror', cause)}", {number: path})
+                        bad.append(number)
+                        break
             else:
                 digests |= found
+                if (kept := BETWEEN_PATHS.join(found)) != cell:
+                    without_links[number] = kept
+        if without_links:
+            origin.count(name, NOT_FETCHED, len(without_links))
+            posts = posts.assign(**{name: pd.Series(without_links, dtype="str").combine_first(posts[name])})
     return (posts.drop(bad) if bad else posts), digests

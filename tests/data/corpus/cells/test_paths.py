@@ -38,9 +38,10 @@ def test_links_are_left_out_and_counted(caplog):
     assert "image: 4 with links, which are never fetched" in caplog.text
 
 
-def test_a_file_whose_name_is_like_a_link_is_read():
-    posts = pd.DataFrame({"image": ["www.png"]})
-    assert Corpus(posts=posts, media={"www.png": b"a"}).column("posts", "image").tolist() == ["www.png"]
+@pytest.mark.parametrize("path", ["www.png", "img.example.com/a.jpg"])
+def test_a_file_whose_name_is_like_a_link_is_read(path):
+    posts = pd.DataFrame({"image": [path]})
+    assert Corpus(posts=posts, media={path: b"a"}).column("posts", "image").tolist() == [path]
 
 
 def test_a_video_may_be_listed_but_not_several():

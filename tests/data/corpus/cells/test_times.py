@@ -62,6 +62,8 @@ def test_the_column_or_an_option_settles_the_order(written, options, days):
         (["16-03-25"], "two-digit year.*--date-order"),
         (["25/03/2024", "03/26/2024"], "day and month"),
         (["1/2/3"], "not a date"),
+        (["230602", "240105"], "a date or Unix seconds"),
+        (["2023060210"], "a date or Unix seconds"),
         (["45376.6"], "day number"),
         (["March 2024"], "lacks"),
         (["2024-03-25 14:30 CST"], "not a date"),

@@ -7,15 +7,17 @@ from socialbench.data.corpus.cells.missing import is_missing, left_empty
 from socialbench.data.corpus.cells.values import Changed, value_of
 
 BETWEEN_PATHS = "|"
-_START_OF_LINK = r"(?:[a-z][a-z0-9+]+://|(?:data|blob):|www\.[\w-]+\.\w|//[\w-]+\.\w)"
-_LINK = re.compile(rf"{_START_OF_LINK}|[\w-]+(?:\.[\w-]+)*\.(?:com|cn|net|co)/", re.IGNORECASE)
+_START_OF_LINK = r"(?:[a-z][a-z0-9+]+://|(?:data|blob):|//[\w-]+\.\w)"
+_LINK = re.compile(_START_OF_LINK, re.IGNORECASE)
+BARE_LINK = re.compile(r"(?:www\.[\w.-]+|[\w.-]+\.(?:com|cn|net|co))/", re.IGNORECASE)
+"""A link without its scheme, unless there is such a file: downloaders name folders after hosts."""
 # A file's name may hold a comma or a space, so these part two paths only after an ending or before a link.
 _BETWEEN = re.compile(
     r"\||(?:(?<=\.(?:png|jpg|gif|bmp|tif|svg))|(?<=\.(?:jpeg|webp|tiff|heic|avif)))[,;，；、\s]+"
     rf"|(?<![,;，；、\s])[,;，；、\s]+(?={_START_OF_LINK})",
     re.IGNORECASE,
 )
-_NOT_FETCHED = "with links, which are never fetched and were left out"
+NOT_FETCHED = "with links, which are never fetched and were left out"
 
 
 def read_path(cell: str | tuple[str, ...]) -> str | Changed[str]:
@@ -35,7 +37,7 @@ def read_paths(cell: str | tuple[str, ...]) -> str | Changed[str]:
     named = [path.strip() for path in (_BETWEEN.split(str(cell)) if listed is None else listed)]
     files = [path.replace("\\", "/") for path in named if not is_missing(path) and not _LINK.match(path)]
     joined = BETWEEN_PATHS.join(dict.fromkeys(files))
-    return Changed(joined, _NOT_FETCHED) if any(map(_LINK.match, named)) else joined
+    return Changed(joined, NOT_FETCHED) if any(map(_LINK.match, named)) else joined
 
 
 def paths_in(cell: str) -> list[str]:

@@ -35,7 +35,16 @@ _BETWEEN = re.compile(r" · |(?<=[AP]M) - ")
 # Programs write these for no time, and China's clocks show the last as 1970-01-01 08:00.
 _ZEROS = (0, -1, 8 * 3600)
 _NO_DATE = re.compile(r"0000-00-00.*|0001-01-01.*")
-_SPREADSHEET_DAYS = re.compile(r"[3-5]\d{4}([.,]\d+)?")  # 1982 to 2064.
+_MONTH_AND_DAY = r"(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])"
+# A column is refused if all its numbers have one of these forms. The day numbers are of 1982 to 2064.
+_NOT_SECONDS = {
+    r"[3-5]\d{4}([.,]\d+)?": (
+        "looks like a spreadsheet's day number, not Unix seconds; format the column as dates"
+    ),
+    rf"[0-2]\d{_MONTH_AND_DAY}|20[0-2]\d{_MONTH_AND_DAY}([01]\d|2[0-3])": (
+        "may be a date or Unix seconds; write it as 2024-03-25 14:00"
+    ),
+}
 _MAX_SECONDS = 1e11  # The year 5138; milliseconds since 1973 are larger.
 _FINER_UNITS = {"milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
 _YEAR_1973, _YEAR_2100 = 1e8, 4.1e9
@@ -48,8 +57,9 @@ _FIRST_SHORT_YEAR = 1969
 def time_reader(column: Column) -> Reader:
     """One date such as 25/03/2024 settles the order of day and month for its whole column."""
     given = [text for text in column.cells if not is_missing(text)]
-    if given and all(_SPREADSHEET_DAYS.fullmatch(text) for text in given):
-        return _refuse_day_number
+    for form, cause in _NOT_SECONDS.items():
+        if given and all(re.fullmatch(form, text) for text in given):
+            return partial(_refuse, cause)
     orders = {column.options.date_order} if column.options.date_order else set(DATE_ORDERS)
     if not column.options.date_order:
         for written in {match["day"] for text in given if (match := _SHORT_DATE.match(text))}:
@@ -73,10 +83,10 @@ def time_reader(column: Column) -> Reader:
     return read
 
 
-def _refuse_day_number(text: str) -> float | Changed[float]:
+def _refuse(cause: str, text: str) -> float | Changed[float]:
     if is_missing(text):
         return left_empty(text, math.nan)
-    raise ValueError("looks like a spreadsheet's day number, not Unix seconds; format the column as dates")
+    raise ValueError(cause)
 
 
 def _read_time(
