@@ -5,6 +5,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from socialbench import InputError, import_corpus, read_corpus
+from socialbench.data.io import jsonl
 from support.files import write_files
 
 ROWS = [{"user_id": "7", "text": "a"}, {"user_id": "7", "text": "b"}]
@@ -27,6 +28,13 @@ def posts(text, name="posts.json"):
 )
 def test_arrays_lines_and_wrappers_give_the_same_rows(text):
     assert posts(text) == ROWS
+
+
+def test_only_a_file_that_is_read_whole_has_a_limit(monkeypatch):
+    monkeypatch.setattr(jsonl, "MAX_JSON_BYTES", 10)
+    assert posts("\n".join(map(json.dumps, ROWS))) == ROWS
+    with pytest.raises(InputError, match="which is the limit. Save it with one object a line"):
+        posts(json.dumps(ROWS))
 
 
 def test_one_post_with_a_list_of_objects_is_no_wrapper():
