@@ -3,13 +3,17 @@
 import gzip
 import re
 import shlex
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from socialbench import InputError, import_corpus, read_corpus
+import socialbench
+from socialbench import Corpus, InputError, import_corpus, read_corpus
 from socialbench.data.io import finding
-from support.files import write_files
+from support.corpora import small_tables
+from support.files import save_folder, write_files
+from support.sources import imported, rows
 
 USERS = "user_id,gender\nann,f\n007,m\ncy,m\n"
 FILES = {
@@ -86,7 +90,7 @@ def test_a_wrong_name_among_many_gives_the_nearest_and_a_count():
 
 
 @pytest.mark.parametrize(
-    ("files", "source", "rows"),
+    ("files", "source", "count"),
     [
         ({"users.csv": "用户id,昵称,性别\n1,甲,女"}, ".", "1 users"),
         ({"people.csv": "名单\n用户id;性别\n1;女"}, "people.csv", "1 users"),
@@ -107,13 +111,88 @@ def test_a_wrong_name_among_many_gives_the_nearest_and_a_count():
         ({"tweets/a.txt": "x"}, ".", "1 posts"),
     ],
 )
-def test_the_options_that_a_refusal_gives_then_work(bench, files, source, rows):
+def test_the_options_that_a_refusal_gives_then_work(bench, files, source, count):
     command = "data", "import", write_files("in", files) / source, "--output", "out"
     refused = bench(*command)
     assert refused.code == 2
     options = re.findall(r"--(?:column|table) (?:'[^']+'|\S+=\S+)", refused.err)
-    assert bench(*command, *shlex.split(" ".join(options))).out.strip() == f"out is ready: {rows}"
+    assert bench(*command, *shlex.split(" ".join(options))).out.strip() == f"out is ready: {count}"
 
 
 def test_a_lone_file_of_labels_is_the_users():
     assert import_corpus(write_files("in", {"people.csv": USERS}), "out") == {"users": 3}
+
+
+def test_own_names_of_files_and_columns_are_mapped(bench):
+    tables = small_tables()
+    people = tables["users"].rename(columns={"user_id": "id", "gender": "Sex"})
+    tweets = tables["posts"].rename(columns={"user_id": "作者", "text": "body"}).assign(text="a summary")
+    save_folder("in", {"people": people, "tweets": tweets}, sep=";")
+    names = ["作者=user_id", "id=users.user_id", "sex=gender", "body=posts.text"]
+    options = [f"--column={name}" for name in names] + [
+        "--table=people.csv=users",
+        "--table=tweets.csv=posts",
+    ]
+    assert bench("data", "import", "in", "--output", "out", *options).code == 0
+    assert read_corpus("out").digest == Corpus(**tables).digest
+
+
+def test_one_file_of_posts_with_their_authors_labels_becomes_two_tables():
+    tables = small_tables()
+    flat = tables["posts"].merge(tables["users"]).rename(columns={"user_id": "author"})
+    flat.loc[flat.duplicated("author"), "gender"] = ""
+    flat.to_csv("export.csv", index=False)
+    assert import_corpus("export.csv", "out", columns={"author": "user_id"}) == {"users": 40, "posts": 120}
+    assert read_corpus("out").tables["users"].to_numpy().tolist() == tables["users"].to_numpy().tolist()
+    flat.loc[1, "gender"] = "male"
+    flat.to_csv("export.csv", index=False)
+    with pytest.raises(InputError, match="line 3: user_id '007' is also on line 2, with other values"):
+        import_corpus("export.csv", "again", columns={"author": "user_id"})
+
+
+def test_a_mapping_does_not_displace_another_tables_column_unasked():
+    files = {"users.csv": "id,gender\n1,f", "posts.csv": "id,user_id,text\n2,1,hi"}
+    with pytest.raises(InputError, match="has both id and user_id"):
+        imported("tables", files, columns={"id": "user_id"})
+    with pytest.raises(InputError, match=r"--table edges\.csv="):
+        import_corpus(write_files(".", {"edges.csv": "user_id,follows_id\n1,2"}) / "edges.csv", "out")
+
+
+def test_nested_keys_and_a_workbook_of_several_tables():
+    Path("dump.jsonl").write_text('{"user": {"id": 7}, "text": "hi"}')
+    import_corpus("dump.jsonl", "nested", columns={"user.id": "user_id"})
+    assert rows(read_corpus("nested"), "posts", "user_id", "text") == [("7", "hi")]
+    with pd.ExcelWriter("all.xlsx") as book:
+        for name, frame in small_tables().items():
+            frame.to_excel(book, sheet_name=name.title())
+    import_corpus("all.xlsx", "out")
+    assert read_corpus("out").digest == Corpus(**small_tables()).digest
+
+
+@pytest.mark.slow
+def test_importing_changes_no_cell_and_no_image(demo):
+    write_files("in", dict(demo.media))
+    for name, frame in demo.tables.items():
+        frame.to_parquet(f"in/{name}.parquet")
+    import_corpus("in", "out")
+    again = read_corpus("out")
+    for name, frame in demo.tables.items():
+        kept = [column for column in frame if column not in ("image", "video")]
+        assert again.tables[name][kept].reset_index(drop=True).equals(frame[kept].reset_index(drop=True))
+    assert socialbench.run("hashtag", "knn", again).score == socialbench.run("hashtag", "knn").score
+    assert set(again.media_digests.values()) == set(demo.media_digests.values())
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [
+        ("--column=writer=user_id", "has a column 'writer'"),
+        ("--column=user_id=author", "write your name first"),
+        ("--column=text", "YOURS=OURS"),
+        ("--table=post.csv=posts", "Did you mean 'posts.csv'"),
+    ],
+)
+def test_a_mapping_that_fits_nothing_is_refused(bench, option, cause):
+    refused = bench("data", "import", save_folder("in", small_tables()), "--output", "out", option)
+    assert (refused.code, Path("out").exists()) == (2, False)
+    assert cause in refused.err
