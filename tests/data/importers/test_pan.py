@@ -134,3 +134,8 @@ def test_all_faults_are_reported_at_once_and_can_be_skipped():
 def test_authors_without_any_truth_are_refused():
     with pytest.raises(InputError, match="has no truth file"):
         imported("pan", {"en/a.xml": author("one")})
+
+
+def test_names_may_be_in_capitals():
+    corpus = imported("pan", {"a.xml": author("one"), "b.XML": author("two"), "TRUTH.TXT": "a:::F\nb:::M"})
+    assert rows(corpus, "users", "user_id", "gender") == [("a", "female"), ("b", "male")]

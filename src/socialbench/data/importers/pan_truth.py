@@ -85,7 +85,7 @@ def truth_files(source: Path, folders: Collection[Path], texts: Iterable[Path], 
     # Where `source` is the language's own folder, its truth lies outside it.
     for folder in map(Path.resolve, folders):
         name, part = _LANGUAGES.get(folder.name.lower(), folder.name.lower()), part_of(Path(folder.name))
-        for path in sorted(folder.parent.glob("*.txt")):
+        for path in sorted(folder.parent.glob("*.[tT][xX][tT]")):
             named = {_LANGUAGES.get(word, word) for word in _words(path.stem)} - {"truth", "gold"}
             is_its_own = named == {name} or (part and part_of(Path(path.name)) == part and len(named) == 1)
             if is_its_own and _is_truth(path) and path.is_file():

@@ -13,14 +13,14 @@ _MAX_DEPTH = 6
 
 
 def find_files(source: Path, pattern: str) -> list[Path]:
-    """The files that match `pattern` in `source` or a few folders below, without hidden ones."""
+    """The files that match `pattern`, in any case, in `source` or a few folders below, but no hidden one."""
     found: list[Path] = []
     folders, seen = [source], {source.resolve()}
     for _ in range(_MAX_DEPTH + 1):
         paths = [
             path for folder in folders for path in sorted(folder.glob("*")) if not is_hidden(Path(path.name))
         ]
-        found += [path for path in paths if fnmatch(path.name, pattern) and path.is_file()]
+        found += [path for path in paths if fnmatch(path.name.lower(), pattern) and path.is_file()]
         folders = []
         # A link may lead to a folder that is read already.
         for path in filter(Path.is_dir, paths):
