@@ -111,8 +111,31 @@ def test_every_layout_gives_the_same_tweets(name):
     assert compare_texts(corpus.column("posts", "text")).group.tolist() == [0, 0]
 
 
+@pytest.mark.parametrize("top", ["", "sep=,\n", "Tweets of March\n\n"])
+def test_a_csv_may_have_a_title_and_retyped_headings(top):
+    header, _, lines = twarc_csv().partition("\n")
+    corpus = imported("twitter", {"a.csv": f"{top}{header.replace('_', ' ').title()}\n{lines}"})
+    assert rows(corpus, "posts", "user_id", "text") == [(ANA, PLAIN), (BO, f"RT @Ana_B: {PLAIN}")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "user"),
+    [
+        ("a.csv", "id,text,author.username\n7,hi,Bo", "bo"),
+        ("a.csv", "id,text,author_id\n7.0,hi,22.0", "22"),
+        ("a.csv", "text,author_id\nhi,22", "22"),
+        ("a.csv", "id,full_text,user_id\n7,hi,22", "22"),
+        ("a.jsonl", json_lines({"id": 7, "text": "hi", "user": {"screen_name": "Bo"}}), "bo"),
+        ("a.jsonl", json_lines({"id": "7", "text": "hi", "author": {"username": "Bo"}}), "bo"),
+    ],
+    ids=range(6),
+)
+def test_a_few_fields_are_enough(name, text, user):
+    assert rows(imported("twitter", {name: text}), "posts", "user_id", "text") == [(user, "hi")]
+
+
 def test_a_folder_of_overlapping_files_has_each_tweet_once(bench):
-    files = LAYOUTS | {"ids.txt": FIRST, "notes.csv": "a,b", "other.jsonl": '{"a": 1}'}
+    files = LAYOUTS | {"ids.txt": FIRST, "notes.csv": b"a,b\n\xe9", "other.jsonl": '{"a": 1}'}
     done = bench("data", "import", write_files("in", files), "--format", "twitter", "--output", "out")
     assert done.out == "out is ready: 2 users, 2 posts\n"
     assert "2 files that are private or of no known kind, not read: ids.txt, notes.csv" in done.err

@@ -1,4 +1,6 @@
+import csv
 import gzip
+import io
 import os
 from pathlib import Path
 
@@ -74,6 +76,80 @@ def test_columns_that_a_user_has_moved_or_added_are_read_by_their_headings():
     table = as_csv(["点赞数", "用户id", "日期", "id", "正文"], [5, 7, TIME, 11, "早"])
     corpus = imported({"all.csv.gz": gzip.compress(table.encode())}, time_zone="UTC")
     assert rows(corpus, "posts", "user_id", "text", "time", "likes") == [("7", "早", SECONDS + 8 * 3600, 5)]
+
+
+def saved_again(text, separator=",", top="", change=str):
+    """As a spreadsheet saves it, with every row as wide as the widest."""
+    header, *others = csv.reader(io.StringIO(text.removeprefix("\ufeff")))
+    table = [list(map(change, header)), *(row + [""] * (len(header) - len(row)) for row in others)]
+    csv.writer(saved := io.StringIO(), delimiter=separator).writerows(table)
+    return top + saved.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("ending", "form"),
+    [
+        ("csv", {"separator": ";", "top": "sep=;\n"}),
+        ("csv", {"separator": "\t"}),
+        ("tsv", {"separator": "\t", "change": str.upper}),
+        ("csv", {"top": "微博数据, 2023\n\n", "change": lambda name: name.replace("_", " ").title()}),
+    ],
+)
+def test_a_csv_that_a_spreadsheet_has_saved_again_is_the_same(ending, form):
+    files = {
+        "1": crawler_csv(crawler_post(11, "一,\n二;"), crawler_post(12, "好", retweet=QUOTED)),
+        "2": spider_csv((BID, "早"), reposts=False) + spider_csv(("N3aB10cDf", "嗯\n转发内容: 晚"))[1:],
+        "key": search_csv({"id": 13, "user_id": 3}),
+        "users": users_csv([1, "甲", "f", "1991-03-04", "四川", ""]),
+    }
+    clean = imported({f"{name}.csv": text for name, text in files.items()})
+    write_files("saved", {f"{name}.{ending}": saved_again(text, **form) for name, text in files.items()})
+    assert import_corpus("saved", "again", format="weibo") == {"posts": 5, "users": 2}
+    assert read_corpus("again").digest == clean.digest
+
+
+@pytest.mark.parametrize("day", ["13/06/2023", "6/13/2023", "13.06.2023", "13 Jun 2023", "2023年6月13日"])
+def test_the_full_date_is_found_as_a_spreadsheet_writes_it(day):
+    post = crawler_post(11, "早", created_at=day, full_created_at=f"{day} 14:30")
+    assert rows(imported({"1.csv": crawler_csv(post)}), "posts", "time") == [(SECONDS + 11 * 86400,)]
+
+
+@pytest.mark.parametrize("flag", [{"是否原创": False}, {}])
+def test_a_repost_keeps_its_original_when_other_columns_are_deleted(flag):
+    rest = dict.fromkeys(["位置", "日期", "工具", "点赞数", "评论数", "转发数", "话题", "@用户"], "")
+    post = {"id": 11, "正文": "好", **rest, "日期": TIME, **flag, "源用户昵称": "乙", "源微博正文": "早"}
+    assert texts(imported({"1.csv": as_csv(post, post.values())})) == ["好//@乙:早"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("7.csv", f"正文,发布时间\n早,{TIME}"),
+        ("7.csv", f"微博id,微博内容,微博发布时间\n11,早,{TIME}"),
+        ("7.csv", f"微博正文,日期\n早,{TIME}"),
+        ("key.csv", f"用户昵称,微博正文,发布时间\n7,早,{TIME}"),
+        ("key.csv", f"id,user_id,微博正文,发布时间\n11.0,7.0,早,{TIME}"),
+        ("a.json", timeline({"id": 7}, {"id": 11, "text": "早", "created_at": TIME})),
+        ("a.json", timeline({"id": 7, "nickname": "甲"}, {"content": "早", "publish_time": TIME})),
+        ("7.json", timeline({}, {"text": "早", "created_at": TIME})),
+        ("a.ndjson", as_lines({"_id": 11, "content": "早", "created_at": TIME, "user": {"_id": 7}})),
+    ],
+    ids=range(9),
+)
+def test_a_few_of_a_tools_columns_are_enough(name, text):
+    assert rows(imported({name: text}), "posts", "user_id", "text", "time") == [("7", "早", SECONDS)]
+
+
+def test_profiles_need_no_name_and_posts_bring_the_labels_beside_them():
+    corpus = imported({"a.csv": "用户id,性别\n1,f", "b.csv": "用户id,用户昵称,性别,正文\n2,乙,m,早"})
+    assert rows(corpus, "users", "user_id", "name", "gender") == [("1", "", "f"), ("2", "乙", "m")]
+    assert texts(corpus) == ["早"]
+
+
+def test_a_bad_first_record_does_not_hide_its_file():
+    files = {"a.jsonl": as_lines({"_id": "10"}, desktop_post("11", "早")), "1.csv": spider_csv((BID, "晚"))}
+    with pytest.raises(InputError, match=r"a.jsonl, line 1: not a post"):
+        imported(files)
 
 
 def test_the_same_posts_as_csv_and_json_come_once_and_keep_their_stated_author():

@@ -33,7 +33,7 @@ def test_arrays_lines_and_wrappers_give_the_same_rows(text):
 def test_only_a_file_that_is_read_whole_has_a_limit(monkeypatch):
     monkeypatch.setattr(jsonl, "MAX_JSON_BYTES", 10)
     assert posts("\n".join(map(json.dumps, ROWS))) == ROWS
-    with pytest.raises(InputError, match="which is the limit. Save it with one object a line"):
+    with pytest.raises(InputError, match="Save it with one object a line"):
         posts(json.dumps(ROWS))
 
 

@@ -55,3 +55,19 @@ def test_two_stray_quotes_that_enclose_rows_are_counted(imported):
     rows, err = imported("t.csv", 'user_id,text\n1,"open\n2,a\n3,six feet 2"\n4,"two\nlines, here"\n')
     assert len(rows) == 2
     assert "2 lines that look like rows, but lie inside a quoted cell (the first cell is on line 2)" in err
+
+
+@pytest.mark.parametrize(
+    ("header", "options"),
+    [
+        ("post_id,user_id,text,likes", []),
+        ("id,user_id,微博正文,点赞数", ["--format", "weibo"]),
+        ("id,author_id,text,public_metrics.like_count", ["--format", "twitter"]),
+    ],
+)
+def test_a_row_of_dashes_or_of_totals_is_no_post(imported, header, options):
+    text = f"{header}\n,,,-\n1,7,a,2\n2,7,Total,3\nTotal,,,5\n"
+    rows, err = imported("t.csv", text, "--skip-bad-rows", *options)
+    assert rows == [["1", "7", "a", 2], ["2", "7", "Total", 3]]
+    assert "line 5: a row of totals" in err
+    assert "1 rows of only dashes" in err

@@ -12,7 +12,7 @@ import pandas as pd
 from socialbench.data.corpus.limits import LINES_BEFORE_HEADER, MAX_CELL_CHARS
 from socialbench.data.corpus.origin import Origin
 from socialbench.data.io.compression import ending
-from socialbench.data.io.headings import Headings
+from socialbench.data.io.headings import Headings, NoHeaderError
 from socialbench.data.io.lines import text_lines
 from socialbench.data.io.ragged_rows import INSIDE_BAD_ROWS, Rows, whole_rows
 from socialbench.errors import EmptyFileError
@@ -51,9 +51,19 @@ def read_delimited(path: Path, headings: Headings, encoding: str) -> tuple[pd.Da
     return frame.reindex(columns=range(len(header))).set_axis(header, axis=1), origin
 
 
-def csv_rows(path: Path, encoding: str, origin: Origin) -> Rows:
-    """Every row of a comma-separated file, however wide, for a layout that its header does not describe."""
-    return _quoted_rows(text_lines(path, encoding), 0, ",", origin)
+def header_of(path: Path, headings: Headings, encoding: str) -> tuple[list[str], str]:
+    """The known names in a file's header, if it has one, and its separator."""
+    top = list(islice(text_lines(path, encoding), LINES_BEFORE_HEADER)) or [""]
+    try:
+        start, separator = _find_header(top, headings, Origin(str(path)))
+    except NoHeaderError:
+        return [], ","
+    return list(filter(None, map(headings.column, top[start].split(separator)))), separator
+
+
+def csv_rows(path: Path, separator: str, encoding: str, origin: Origin) -> Rows:
+    """Every row, however wide, for a layout that its header does not describe."""
+    return _quoted_rows(text_lines(path, encoding), 0, separator, origin)
 
 
 def _find_header(lines: list[str], headings: Headings, origin: Origin) -> tuple[int, str]:

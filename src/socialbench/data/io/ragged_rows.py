@@ -12,6 +12,8 @@ Rows = Iterator[tuple[int, list[str]]]
 INSIDE_BAD_ROWS = "more lines that lie inside bad rows, left out with them"
 _ENCLOSED = "lines that look like rows, but lie inside a quoted cell (the first cell is on line {})"
 _DIGIT, _SPACE = re.compile(r"\d"), re.compile(r"\S\s+\S")
+_TOTAL = re.compile(r"(?:Grand )?Totals?|TOTAL|合计|总计|合計|總計")
+_SUM = re.compile(r"[\d\s.,+Ee-]*")
 
 
 def whole_rows(rows: Rows, header: list[str], headings: Headings, separator: str, origin: Origin) -> Rows:
@@ -19,7 +21,7 @@ def whole_rows(rows: Rows, header: list[str], headings: Headings, separator: str
     layout = _Layout(header, headings, can_quote=separator != "\t")
     width, first_enclosing = len(header), 0
     advice = f"quote a cell that holds {separator!r}" if layout.can_quote else "keep each row on one line"
-    for number, row, lines in _with_broken_rows_marked(rows, header, layout):
+    for number, row, lines in _with_broken_rows_marked(rows, header, layout, origin):
         if lines > 1:
             cause = f"a row seems to be broken over two or more lines; {advice}"
             origin.reject(cause + " or a line break" * layout.can_quote, {number: ""})
@@ -36,6 +38,19 @@ def whole_rows(rows: Rows, header: list[str], headings: Headings, separator: str
         else:
             origin.reject(f"{{}} fields where the header has {width}; {advice}", {number: len(row)})
             origin.count("", INSIDE_BAD_ROWS, "".join(row).count("\n"))
+
+
+def is_filler(row: list[str], number: int, origin: Origin) -> bool:
+    """Whether a row is one that people put around their data: blank, of dashes, or of totals."""
+    if not (cells := "".join(row).strip()):
+        return True
+    if len(row) > 1 and not cells.strip("- "):
+        origin.count("", "rows of only dashes, left out")
+        return True
+    if _TOTAL.fullmatch(row[0]) and "" in row and all(map(_SUM.fullmatch, row[1:])) and _DIGIT.search(cells):
+        origin.reject("a row of totals; delete it", {number: ""})
+        return True
+    return False
 
 
 def _shape(cell: str) -> tuple[bool, bool]:
@@ -80,9 +95,9 @@ class _Layout:
 
 
 def _with_broken_rows_marked(
-    rows: Rows, header: list[str], layout: _Layout
+    rows: Rows, header: list[str], layout: _Layout, origin: Origin
 ) -> Iterator[tuple[int, list[str], int]]:
-    """Each row's number and cells, and the lines that it is broken over. Blank rows and headers go."""
+    """Each row's number and cells, and the lines that it is broken over. Fillers and headers go."""
     # Files joined end to end repeat their header.
     headers = header, ["\ufeff" + header[0], *header[1:]]
     width = len(header)
@@ -90,7 +105,7 @@ def _with_broken_rows_marked(
     for number, row in rows:
         if len(row) > width and not "".join(row[width:]).strip():
             del row[width:]
-        if not "".join(row).strip() or row in headers:
+        if is_filler(row, number, origin) or row in headers:
             continue
         if lines and min(fields, len(row)) < width and layout.continues(first, fields, row):
             fields, lines = fields + len(row) - 1, lines + 1

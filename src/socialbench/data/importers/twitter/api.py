@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from socialbench.data.corpus.origin import Origin
+from socialbench.data.importers.numeric_ids import id_text
 from socialbench.data.importers.twitter.collection import Collected, Place
 from socialbench.data.importers.twitter.tweets import (
     MALFORMED,
     Tweet,
     as_retweet,
-    id_text,
     retweeted,
     with_note,
 )
@@ -100,10 +100,11 @@ def _read_object(
     if has_id and ("text" in keys or "full_text" in keys) and keys.isdisjoint(_PRIVATE):
         if "user" in keys or "id_str" in keys or "full_text" in keys:
             author = one.get("user") or {}
-            tweet = v1_tweet(one, _id(author))
+            tweet = v1_tweet(one, _id(author) or _handle(author).lower())
         else:
             author = one.get("author") or users.get(id_text(one.get("author_id")), {})
-            tweet = _v2_tweet(one, id_text(one.get("author_id")) or _id(author), users, tweets)
+            user = id_text(one.get("author_id")) or _id(author) or _handle(author).lower()
+            tweet = _v2_tweet(one, user, users, tweets)
         collected.add_user(tweet.user_id, author.get("name"), _handle(author), place)
         collected.add_tweet(tweet, place)
     elif has_id and _handle(one):

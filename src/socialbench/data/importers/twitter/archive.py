@@ -12,13 +12,13 @@ from typing import Any
 
 from socialbench.data.corpus.limits import MAX_JSON_BYTES
 from socialbench.data.corpus.origin import Origin
+from socialbench.data.importers.numeric_ids import id_text
 from socialbench.data.importers.twitter.api import NOT_TWITTERS, v1_tweet
 from socialbench.data.importers.twitter.collection import Collected, Place
 from socialbench.data.importers.twitter.tweets import (
     MALFORMED,
     Tweet,
     addressees,
-    id_text,
     retweeted,
     with_note,
 )

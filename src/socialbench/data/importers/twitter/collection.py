@@ -7,8 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from socialbench.data.corpus.cells.values import as_text
 from socialbench.data.corpus.origin import Origin
-from socialbench.data.importers.twitter.tweets import Tweet, finished, id_text
+from socialbench.data.importers.twitter.tweets import Tweet, finished
 
 Place = tuple[Origin, int]
 """A file, and a line of it."""
@@ -64,9 +65,9 @@ class Collected:
         self._tweets[key] = tweet, place
 
     def add_user(self, user: str, name: object, handle: object, place: Place) -> None:
-        handle = id_text(handle)
+        name, handle = ("" if cell is None else as_text(cell).strip() for cell in (name, handle))
         if user:
-            self._users[user] = id_text(name) or self._users.get(user, ("",))[0] or handle, place
+            self._users[user] = name or self._users.get(user, ("",))[0] or handle, place
         if user and handle:
             self.handles[handle.lower()].add(user)
 

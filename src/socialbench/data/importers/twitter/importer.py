@@ -16,7 +16,7 @@ from socialbench.data.importers.twitter.api import read_api
 from socialbench.data.importers.twitter.archive import Archive, kind_of
 from socialbench.data.importers.twitter.collection import Collected
 from socialbench.data.importers.twitter.own_tables import LABELS, OWN_TABLES, add_own_table
-from socialbench.data.importers.twitter.twarc_csv import read_csv, row_reader
+from socialbench.data.importers.twitter.twarc_csv import RowReader, read_csv, row_reader
 from socialbench.data.importers.writer import CorpusWriter
 from socialbench.data.io.compression import ending, is_gzipped, unpacked_name
 from socialbench.data.io.file_types import is_readable
@@ -51,7 +51,7 @@ def read_twitter(source: Path, options: ReadOptions, writer: CorpusWriter) -> No
         # Labels may be columns that were added to twarc's CSV.
         is_only_own = table and ending(path) not in _CSV
         origin = None if is_only_own else _read_file(path, path == source, options.encoding, collected)
-        if origin and not table and ending(path) in _CSV and _has_labels(_start(path, options.encoding)):
+        if origin and not table and ending(path) in _CSV and _has_labels(path, options.encoding):
             log.warning("Ignoring the labels in %s. Put them in a users.csv beside it.", path)
         origins += [origin] if origin else []
         if table or origin:
@@ -87,13 +87,23 @@ def _read_file(path: Path, is_source: bool, encoding: str, collected: Collected)
     """None for a file in no known layout."""
     kind = ending(path)
     if kind in _CSV:
-        read_row = row_reader(_start(path, encoding))
+        read_row = _csv_reader(path, encoding)
         return read_csv(path, encoding, read_row, collected) if read_row else None
     # A stream is often saved as .txt, without an ending, or in numbered pieces such as tweets.jsonl.1.
     may_be_json = is_source or kind in (".txt", ".log", "") or not kind[1:].isalpha()
     if kind in _JSON or (may_be_json and _start(path, encoding).lstrip().startswith("{")):
         return read_api(path, encoding, collected)
     return None
+
+
+def _csv_reader(path: Path, encoding: str) -> RowReader | None:
+    """A table that has no text is none of ours, so its encoding is no fault."""
+    try:
+        return row_reader(path, encoding)
+    except InputError:
+        if "text" in _start(path, encoding).lower():
+            raise
+        return None
 
 
 def _own_table(path: Path, encoding: str) -> str | None:
@@ -106,15 +116,14 @@ def _own_table(path: Path, encoding: str) -> str | None:
             re.search(rf'(?i)"(?:user_id|{LABELS})"\s*:', _start(path, encoding, _LINES_OF_AN_OBJECT))
         )
     elif kind in (*_CSV, ".txt") and table == "users":
-        header = _start(path, encoding)
-        is_own = _has_labels(header) or not (kind == ".txt" or row_reader(header))
+        is_own = _has_labels(path, encoding) or not (kind == ".txt" or _csv_reader(path, encoding))
     else:
         is_own = True
     return table if is_own else None
 
 
-def _has_labels(header: str) -> bool:
-    return bool(re.search(rf"(?i)\b(?:{LABELS})\b", header))
+def _has_labels(path: Path, encoding: str) -> bool:
+    return bool(re.search(rf"(?i)\b(?:{LABELS})\b", _start(path, encoding)))
 
 
 def _start(path: Path, encoding: str, lines: int = 1) -> str:

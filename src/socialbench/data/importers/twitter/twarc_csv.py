@@ -7,42 +7,47 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from socialbench.data.corpus.origin import Origin
-from socialbench.data.corpus.schema import ColumnKind
+from socialbench.data.importers.numeric_ids import id_text
 from socialbench.data.importers.twitter.api import NOT_TWITTERS, add_listed_user
 from socialbench.data.importers.twitter.collection import Collected, Place
 from socialbench.data.importers.twitter.tweets import MALFORMED, Tweet, as_retweet, retweeted
-from socialbench.data.io.delimited import read_delimited
+from socialbench.data.io.delimited import header_of, read_delimited
 from socialbench.data.io.headings import Headings
 
 _Row = Mapping[str, str]
-_RowReader = Callable[[_Row, Place, Collected], None]
+RowReader = Callable[[_Row, Place, Collected], None]
 
-_COLUMNS = """id text created_at user_id user_name user_screen_name tweet_type retweet_or_quote_screen_name
-    favorite_count coordinates media author_id author.id author.name author.username referenced_tweets
-    referenced_tweets.retweeted.id retweeted_username public_metrics.like_count edit_history_tweet_ids
-    geo.coordinates.coordinates attachments.media_keys name username __twarc.url""".split()  # noqa: SIM905
+# Headings match whatever their punctuation: author_id is author.id too, and username is twarc 1's user_name.
+_COLUMNS = """id text full_text created_at user_id username user_screen_name tweet_type favorite_count media
+    retweet_or_quote_screen_name coordinates author_id author.name author.username conversation_id
+    referenced_tweets referenced_tweets.retweeted.id retweeted_username public_metrics.like_count
+    edit_history_tweet_ids geo.coordinates.coordinates attachments.media_keys name __twarc.url
+    public_metrics.followers_count""".split()  # noqa: SIM905
+_HEADINGS = Headings({name: "prose" if name.endswith("text") else "id" for name in _COLUMNS})
 # twarc-csv writes a line break as \n, and does not escape a backslash.
 _LINE_BREAK = "\\n"
 
 
-def row_reader(header: str) -> _RowReader | None:
-    """None unless twarc has written a file with this first line."""
-    headings = set(re.findall(r"[\w.]+", header))
-    if {"id", "text"} <= headings:
-        if headings & {"tweet_type", "user_screen_name"}:
-            return _read_v1
-        if headings & {"author_id", "author.id", "conversation_id", "public_metrics.like_count"}:
+def row_reader(path: Path, encoding: str) -> RowReader | None:
+    """None unless the file has twarc's columns, of which a user may have deleted most."""
+    names = set(header_of(path, _HEADINGS, encoding)[0])
+    if names & {"text", "full_text"}:
+        if names & {"author_id", "author.username", "conversation_id", "public_metrics.like_count"}:
             return _read_v2
-    elif {"id", "username"} <= headings and headings & {"__twarc.url", "public_metrics.followers_count"}:
+        if names & {"tweet_type", "user_screen_name"} or {"id", "user_id"} <= names:
+            return _read_v1
+    elif {"id", "username"} <= names and names & {"__twarc.url", "public_metrics.followers_count"}:
         return _read_user
     return None
 
 
-def read_csv(path: Path, encoding: str, read_row: _RowReader, collected: Collected) -> Origin:
-    kinds: dict[str, ColumnKind] = {name: "prose" if name == "text" else "id" for name in _COLUMNS}
-    frame, origin = read_delimited(path, Headings(kinds), encoding)
-    headings = [heading.strip() for heading in frame.columns]
-    columns = {name: frame.iloc[:, headings.index(name)].tolist() for name in _COLUMNS if name in headings}
+def read_csv(path: Path, encoding: str, read_row: RowReader, collected: Collected) -> Origin:
+    frame, origin = read_delimited(path, _HEADINGS, encoding)
+    columns: dict[str, list[str]] = {}
+    for position, heading in enumerate(frame.columns):
+        if name := _HEADINGS.column(heading):
+            cells = frame.iloc[:, position].str.strip()
+            columns[name] = cells.where(cells != "", columns.get(name, "")).tolist()
     for number, *cells in zip(frame.index.tolist(), *columns.values(), strict=True):
         try:
             read_row(defaultdict(str, zip(columns, cells, strict=True)), (origin, number), collected)
@@ -53,17 +58,18 @@ def read_csv(path: Path, encoding: str, read_row: _RowReader, collected: Collect
 
 def _read_v1(row: _Row, place: Place, collected: Collected) -> None:
     is_retweet = row["tweet_type"] == "retweet"
+    text = row["full_text"] or row["text"]
     tweet = Tweet(
-        row["id"].strip(),
-        row["user_id"].strip() or row["user_screen_name"].strip().lower(),
-        _marked(row["text"], row["retweet_or_quote_screen_name"]) if is_retweet else row["text"],
+        id_text(row["id"]),
+        id_text(row["user_id"]) or row["user_screen_name"].lower(),
+        _marked(text, row["retweet_or_quote_screen_name"]) if is_retweet else text,
         row["created_at"],
         row["favorite_count"],
         *_point(row["coordinates"]),
         is_retweet=is_retweet,
         has_media=bool(row["media"]),
     )
-    collected.add_user(tweet.user_id, row["user_name"], row["user_screen_name"], place)
+    collected.add_user(tweet.user_id, row["username"], row["user_screen_name"], place)
     collected.add_tweet(tweet, place)
 
 
@@ -71,10 +77,10 @@ def _read_v2(written: _Row, place: Place, collected: Collected) -> None:
     row = _decoded(written)
     # Early releases keep all references in one cell.
     is_retweet = bool(row["referenced_tweets.retweeted.id"]) or "retweeted" in row["referenced_tweets"]
-    text = row["text"]
+    text = row["full_text"] or row["text"]
     tweet = Tweet(
-        row["id"].strip(),
-        (row["author_id"] or row["author.id"]).strip(),
+        id_text(row["id"]),
+        id_text(row["author_id"]) or row["author.username"].lower(),
         _marked(text, row["retweeted_username"]) if is_retweet else text,
         row["created_at"],
         row["public_metrics.like_count"],
@@ -90,8 +96,8 @@ def _read_v2(written: _Row, place: Place, collected: Collected) -> None:
 
 def _read_user(written: _Row, place: Place, collected: Collected) -> None:
     row = _decoded(written)
-    collected.add_user(row["id"].strip(), row["name"], row["username"], place)
-    add_listed_user(row["id"].strip(), row["__twarc.url"], place, collected)
+    collected.add_user(id_text(row["id"]), row["name"], row["username"], place)
+    add_listed_user(id_text(row["id"]), row["__twarc.url"], place, collected)
 
 
 def _decoded(row: _Row) -> _Row:

@@ -3,8 +3,6 @@
 import re
 from typing import Any, NamedTuple
 
-from socialbench.data.corpus.cells.values import as_text
-
 _RETWEET = re.compile(r"RT @(\w+):")
 _CUT_TAG = re.compile(r"[#＃][^\s#＃]*(?=…$)")
 _ADDRESSEES = re.compile(r"(?:@\w+ +)*")
@@ -38,10 +36,6 @@ def finished(tweet: Tweet) -> Tweet:
     if tweet.is_cut:
         tweet = tweet._replace(text=_CUT_TAG.sub("", tweet.text))
     return tweet._replace(likes=None) if tweet.is_retweet else tweet
-
-
-def id_text(cell: object) -> str:
-    return cell.strip() if isinstance(cell, str) else "" if cell is None else as_text(cell)
 
 
 def retweeted(text: str) -> str:

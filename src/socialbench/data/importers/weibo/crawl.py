@@ -44,7 +44,7 @@ def read_weibo(source: Path, options: ReadOptions, writer: CorpusWriter) -> None
     read = {path for path in track(candidates, "Reading") if crawl.add(path)}
     unread = [path for path in paths if path not in read and not (source.is_dir() and is_download(path))]
     if not (parts := crawl.parts()):
-        refuse_faults(crawl.faulty)
+        refuse_faults(crawl.noted)
         found = f" Not read: {_listed(unread, folder)}." * bool(unread and source.is_dir())
         found += f" It has comments, but {_COMMENTS}." * bool(crawl.comments)
         raise InputError(
@@ -70,7 +70,7 @@ class _Crawl:
         self._folder, self._downloads, self._encoding = folder, downloads, encoding
         self._tables: defaultdict[str, list[Table]] = defaultdict(list)
         self._of_comments: defaultdict[str, list[Table]] = defaultdict(list)
-        self.faulty: list[Origin] = []
+        self.noted: list[Origin] = []
         self.comments = 0
 
     def add(self, path: Path) -> bool:
@@ -78,8 +78,8 @@ class _Crawl:
         try:
             file = read_file(path, self._encoding)
         except InputError as error:
-            self.faulty.append(Origin(str(self._folder), "file", names=[str(path.relative_to(self._folder))]))
-            self.faulty[-1].reject(str(error).removeprefix(str(path)).strip(", ."), {0: ""})
+            self.noted.append(Origin(str(self._folder), "file", names=[str(path.relative_to(self._folder))]))
+            self.noted[-1].reject(str(error).removeprefix(str(path)).strip(", ."), {0: ""})
             return True
         if file is None:
             return False
@@ -88,8 +88,8 @@ class _Crawl:
             for table in layout.tables:
                 tables = self._of_comments if layout.is_comment else self._tables
                 tables[table].append(table_of(table, file, layout, self._downloads))
-        if file.origin.faults:
-            self.faulty.append(file.origin)
+        if file.origin.faults or file.origin.changes:
+            self.noted.append(file.origin)
         return True
 
     def parts(self) -> dict[str, list[Table]]:
@@ -103,7 +103,7 @@ class _Crawl:
             self.comments -= sum(map(len, frames))
         for files in list(parts.values())[:1]:
             # With a table, these faults are reported together with those of the cells.
-            files += [(pd.DataFrame(columns=files[0][0].columns), origin) for origin in self.faulty]
+            files += [(pd.DataFrame(columns=files[0][0].columns), origin) for origin in self.noted]
         return parts
 
 

@@ -7,16 +7,28 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from socialbench.data.corpus.cells.values import as_text
+from socialbench.data.corpus.limits import LINES_BEFORE_HEADER
 from socialbench.data.corpus.origin import Origin
-from socialbench.data.importers.weibo.layouts import Layout, Record, layout_of
+from socialbench.data.importers.weibo.layouts import (
+    CSV_PROFILE,
+    HEADINGS,
+    Layout,
+    Record,
+    layout_in_timeline,
+    layout_of,
+)
 from socialbench.data.io.compression import ending, unpacked_name
-from socialbench.data.io.delimited import csv_rows
+from socialbench.data.io.delimited import csv_rows, header_of
 from socialbench.data.io.jsonl import json_records
 from socialbench.data.io.nested import nested_value
+from socialbench.data.io.ragged_rows import is_filler
 
 # A user's id, perhaps with what a file manager adds to a copy.
 _USER = re.compile(r"(\d+)(?: ?\(\d+\)|[ _-]+(?:副本|copy).*)?", re.IGNORECASE)
-_FIRST_HEADINGS = frozenset({"id", "微博id", "微博正文", "用户id"})
+_CSV = (".csv", ".tsv")
+_LABELS = ("性别", "生日", "所在地")
+_REQUIRED = ("text", "time", "likes", "gender", "birth_year", "region")
+"""A row may lack later columns, but none of these. Only some versions write the full date."""
 _PADDING = " \t\r\n\ufeff\xa0"
 
 _Records = Iterator[tuple[int, Layout | None, Record]]
@@ -58,60 +70,58 @@ class CrawlFile:
 
 def may_hold_records(path: Path) -> bool:
     """The tools' own config.json has comments, and so is not JSON."""
-    return ending(path) in (".csv", ".json", ".jsonl") and not path.name.startswith("config")
+    return ending(path) in (*_CSV, ".json", ".jsonl", ".ndjson") and not path.name.startswith("config")
 
 
 def read_file(path: Path, encoding: str) -> CrawlFile | None:
     """None if none of the tools has written it."""
     owner = _USER.fullmatch(unpacked_name(path).stem)
     file = CrawlFile(path, Origin(str(path), "line"), owner[1] if owner else "")
-    for number, layout, record in (_csv if ending(path) == ".csv" else _json)(file, encoding):
+    strangers = 0
+    for number, layout, record in (_csv if ending(path) in _CSV else _json)(file, encoding):
         if layout:
             file.records[layout][number] = record | layout.derive(record) if layout.derive else record
-        elif file.records:
-            file.origin.reject("not a post, a profile or a follow, unlike the rest", {number: ""})
-        else:
-            return None
-    return file
+            continue
+        file.origin.reject("not a post, a profile or a follow, unlike the rest", {number: ""})
+        if (strangers := strangers + 1) > LINES_BEFORE_HEADER and not file.records:
+            break
+    return None if strangers and not file.records else file
 
 
 def _csv(file: CrawlFile, encoding: str) -> _Records:
     """weiboSpider writes a header on each run, with the columns of that run's settings."""
-    header, layout, needed = list[str](), None, 0
-    for number, row in csv_rows(file.path, encoding, file.origin):
-        if not any(cell.strip(_PADDING) for cell in row):
+    known, separator = header_of(file.path, HEADINGS, encoding)
+    if not layout_of(frozenset(known)):
+        yield 1, None, {}
+        return
+    written, header, layout, needed = list[str](), list[str](), None, 0
+    for number, row in csv_rows(file.path, separator, encoding, file.origin):
+        if is_filler([cell.strip(_PADDING) for cell in row], number, file.origin):
             continue
-        if not layout or row[0].strip(_PADDING) in _FIRST_HEADINGS or row == header:
-            headings = [cell.strip(_PADDING) for cell in row]
-            if found := layout_of(set(headings)):
-                header, layout, needed = headings, found, _fields_needed(headings, found)
+        if not layout or HEADINGS.column(row[0]) or row == written:
+            names = [HEADINGS.column(cell) or cell.strip(_PADDING) for cell in row]
+            if found := layout_of(frozenset(names)):
+                written, header, layout = row, names, found
+                required = layout.names(*_REQUIRED) - {"完整日期"}
+                needed = max(count for count, name in enumerate(header, 1) if name in required)
                 continue
         if not layout:
-            yield number, None, {}
+            file.origin.count("", "lines above the header, left out")
         elif len(row) < needed:
             file.origin.reject("{} fields are too few; the row may be cut short", {number: len(row)})
         else:
             record = layout.from_row(header, row) if layout.from_row else dict(zip(header, row, strict=False))
             yield number, layout, record
-
-
-def _fields_needed(header: list[str], layout: Layout) -> int:
-    """Rows may lack later columns, but not a text, time, count or label."""
-    required = ("text", "time", "likes", "gender", "birth_year", "region")
-    names = {
-        fields[column].rpartition("|")[2]
-        for fields in layout.tables.values()
-        for column in required
-        if column in fields
-    }
-    return max(count for count, name in enumerate(header, 1) if name in names or name in layout.marks)
+            if layout is not CSV_PROFILE and any(map(record.get, _LABELS)):
+                # The user has joined the profiles to the posts.
+                yield number, CSV_PROFILE, {"user_id": file.owner} | record
 
 
 def _json(file: CrawlFile, encoding: str) -> _Records:
     for number, record in json_records(file.path, encoding, file.origin):
         user, posts = record.get("user"), record.get("weibo")
         if not isinstance(user, dict) or not isinstance(posts, list):
-            yield number, layout_of(record.keys()), record
+            yield number, layout_of(frozenset(record)), record
             continue
         if file.records:
             raise file.origin.error(number, "a second user's timeline; keep one to a file")
@@ -119,5 +129,6 @@ def _json(file: CrawlFile, encoding: str) -> _Records:
         file.owner = str(user.get("id") or file.owner).strip()
         file.origin.unit = "entry"
         file.origin.names = ["user", *(f"{count} of weibo" for count in range(1, len(posts) + 1))]
-        for position, entry in enumerate([user, *posts]):
-            yield position, layout_of(entry.keys()) if isinstance(entry, dict) else None, entry
+        for position, entry in enumerate([user | {"id": file.owner}, *posts]):
+            layout = layout_in_timeline(entry, not position) if isinstance(entry, dict) else None
+            yield position, layout, entry

@@ -12,6 +12,7 @@ from socialbench.data.corpus.cells.ids import PLAIN_ID
 from socialbench.data.corpus.cells.missing import is_missing
 from socialbench.data.corpus.origin import Origin, join_tables
 from socialbench.data.corpus.schema import TABLES
+from socialbench.data.importers.numeric_ids import id_text
 from socialbench.data.importers.weibo.downloads import Downloads
 from socialbench.data.importers.weibo.files import CrawlFile
 from socialbench.data.importers.weibo.ids import post_id
@@ -36,6 +37,7 @@ def table_of(table: str, file: CrawlFile, layout: Layout, downloads: Downloads) 
     saved = file.path.stat().st_mtime
     crawled = [record.get("crawl_time") for record in records.values()]
     crawled = [time if isinstance(time, int | float) and 0 < time < 2**40 else saved for time in crawled]
+    cells |= {name: list(map(id_text, cells[name])) for name in cells if name.endswith("_id")}
     if table == "posts":
         cells = _post_cells(cells, file, downloads)
     frame = pd.DataFrame(cells, list(records), dtype=object)
