@@ -85,3 +85,9 @@ def test_bad_lines_are_reported_together_or_skipped():
     with pytest.raises(InputError, match=r"(?s)line 3: '9' is not an edge.*2 rows.*line 6: weight 'heavy'"):
         edges(text)
     assert [edge[:2] for edge in edges(text, skip_bad_rows=True)] == PLAIN
+
+
+@pytest.mark.parametrize(("name", "mark"), [("follows.csv", ","), ("e.tsv", "\t")])
+def test_a_table_that_starts_with_two_numbers_needs_no_header(name, mark):
+    import_corpus(write_files("in", {name: f"1{mark}2\n2{mark}3\n"}), "out")
+    assert read_corpus("out").tables["follows"].to_numpy().tolist() == [["1", "2"], ["2", "3"]]

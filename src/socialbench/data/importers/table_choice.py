@@ -9,7 +9,7 @@ from pathlib import Path
 from socialbench.data.corpus.schema import TABLES, table_named
 from socialbench.data.corpus.synonyms import as_options
 from socialbench.data.io.compression import ending
-from socialbench.data.io.edge_list import is_edge_list
+from socialbench.data.io.edge_list import is_edge_list, starts_with_an_edge
 from socialbench.data.io.file_types import EDGE_LISTS, is_readable, unreadable
 from socialbench.data.io.finding import TableFiles, stem, table_files, unnamed_in
 from socialbench.data.io.folder import no_table
@@ -57,7 +57,8 @@ def first_guess(path: Path, headings: Headings, mapped: Collection[str], encodin
     """The table to read a file as, before its headings are known. `mapped` has the targets of --column."""
     if ending(path) in EDGE_LISTS or "follows_id" in mapped:
         return "follows"
-    if ending(path) != ".txt" or set(mapped) - TABLES["follows"].columns.keys():
+    may_be_edges = ending(path) == ".txt" or (not mapped and starts_with_an_edge(path, encoding))
+    if not may_be_edges or set(mapped) - TABLES["follows"].columns.keys():
         return "posts"
     if is_edge_list(path, encoding):
         log.warning("%s: reading it as an edge list. If it is none, say what it is with --table.", path)

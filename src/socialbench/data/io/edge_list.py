@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from socialbench.data.corpus.limits import MAX_EDGE_LIST_BYTES
 from socialbench.data.corpus.origin import Origin
 from socialbench.data.corpus.synonyms import edge_end
+from socialbench.data.io.compression import ending
 from socialbench.data.io.delimited import read_delimited, unquote
 from socialbench.data.io.headings import Headings
 from socialbench.data.io.lines import decode, numbered_lines
@@ -35,6 +36,7 @@ _ATTRIBUTES = r"[\s,;|]+\{.*\}$"
 _WEIGHT = r"""\{(?:.*[ ,])?['"]weight['"]: *(?:np\.\w+\()?['"]?(?P<weight>[^,})'"]*)"""
 _NUMBER = re.compile(r"[+-]?[\d.,]*\d(?:e[+-]?\d+)?|", re.IGNORECASE)
 _UNIX_TIME = re.compile(r"[6-9]\d{8}|1\d{9}(?:\d{3})?")
+_FIRST_EDGE = re.compile(r"\d+([,;\t]) ?\d+(?:\1 ?[\d.]+)?\s*")
 _ID = re.compile(r"[\w@][\w.:/-]*")
 
 
@@ -110,6 +112,13 @@ def is_edge_list(path: Path, encoding: str) -> bool:
         or layout.lines[-1][1].endswith("}")
         or (len(edges) == len(rows) and 4 * len(sources & targets) >= len(sources | targets))
     )
+
+
+def starts_with_an_edge(path: Path, encoding: str) -> bool:
+    """Whether a CSV or TSV file has two whole numbers, and perhaps a weight, in place of a header."""
+    if ending(path) not in (".csv", ".tsv"):
+        return False
+    return any(_FIRST_EDGE.fullmatch(line) for _, line in islice(numbered_lines(path, encoding), 1))
 
 
 def read_edge_list(path: Path, headings: Headings, encoding: str) -> tuple[pd.DataFrame, Origin]:

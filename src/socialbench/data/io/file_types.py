@@ -7,6 +7,7 @@ import pandas as pd
 from socialbench.data.corpus.origin import Origin
 from socialbench.data.io.compression import ending, is_gzipped
 from socialbench.data.io.delimited import read_delimited
+from socialbench.data.io.edge_list import read_edge_list, starts_with_an_edge
 from socialbench.data.io.headings import Headings
 from socialbench.data.io.json_tables import read_json
 from socialbench.data.io.parquet import read_parquet
@@ -31,6 +32,8 @@ def read_table(path: Path, headings: Headings, encoding: str) -> tuple[pd.DataFr
         raise unreadable(path)
     if not path.is_file():
         raise InputError(f"{path} is not a file.")
+    if headings.table == "follows" and not headings.renamed and starts_with_an_edge(path, encoding):
+        return read_edge_list(path, headings, encoding)
     return _READERS[ending(path)](path, headings, encoding)
 
 
