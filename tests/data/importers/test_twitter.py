@@ -127,8 +127,11 @@ def test_a_csv_may_have_a_title_and_retyped_headings(top):
         ("a.csv", "id,full_text,user_id\n7,hi,22", "22"),
         ("a.jsonl", json_lines({"id": 7, "text": "hi", "user": {"screen_name": "Bo"}}), "bo"),
         ("a.jsonl", json_lines({"id": "7", "text": "hi", "author": {"username": "Bo"}}), "bo"),
+        ("a.jsonl", json_lines({"id": "7", "text": "hi", "user_id": 22}), "22"),
+        ("a.json", json.dumps([{"tweet": tweet(7, "hi", user=V1_BO)}]), "22"),
+        ("Tweets (1).js", f"window.YTD.tweets.part0 = {json.dumps([tweet(7, 'hi', user=V1_ANA)])}", ANA),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_a_few_fields_are_enough(name, text, user):
     assert rows(imported("twitter", {name: text}), "posts", "user_id", "text") == [(user, "hi")]

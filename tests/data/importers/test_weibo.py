@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+import json
 import os
 from pathlib import Path
 
@@ -133,8 +134,10 @@ def test_a_repost_keeps_its_original_when_other_columns_are_deleted(flag):
         ("a.json", timeline({"id": 7, "nickname": "甲"}, {"content": "早", "publish_time": TIME})),
         ("7.json", timeline({}, {"text": "早", "created_at": TIME})),
         ("a.ndjson", as_lines({"_id": 11, "content": "早", "created_at": TIME, "user": {"_id": 7}})),
+        ("a.jsonl", as_lines({"_id": 11, "content": "早", "created_at": TIME, "user_id": 7})),
+        ("7.json", json.dumps({"weibo": [{"id": 11, "text": "早", "created_at": TIME}]})),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_a_few_of_a_tools_columns_are_enough(name, text):
     assert rows(imported({name: text}), "posts", "user_id", "text", "time") == [("7", "早", SECONDS)]
@@ -144,6 +147,35 @@ def test_profiles_need_no_name_and_posts_bring_the_labels_beside_them():
     corpus = imported({"a.csv": "用户id,性别\n1,f", "b.csv": "用户id,用户昵称,性别,正文\n2,乙,m,早"})
     assert rows(corpus, "users", "user_id", "name", "gender") == [("1", "", "f"), ("2", "乙", "m")]
     assert texts(corpus) == ["早"]
+
+
+@pytest.mark.parametrize("name", ["甲.csv", "甲/posts.csv", "1/posts.csv"])
+def test_a_renamed_timeline_is_known_by_its_profile(name):
+    files = {name: spider_csv((BID, "早")), "users.csv": users_csv([1, "甲", "f", "", "", ""])}
+    assert rows(imported(files), "posts", "user_id") == [("1",)]
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"甲.csv": spider_csv((BID, "早"))}, "line 2: the post's author is not known"),
+        (
+            {"甲.csv": spider_csv((BID, "早")), "users.csv": "用户id,昵称\n1,甲\n2,甲"},
+            "line 2: the post's author is not known",
+        ),
+        ({"1.json": timeline(PROFILE, crawler_post(11, ["坏"]))}, "entry 1 of weibo: text"),
+        ({"a.json": f"[{timeline(PROFILE)}, {timeline(PROFILE)}]"}, "keep one timeline"),
+    ],
+    ids=range(4),
+)
+def test_a_crawl_without_a_good_post_is_refused_for_its_real_fault(files, cause):
+    with pytest.raises(InputError, match=cause):
+        imported(files)
+
+
+@pytest.mark.parametrize("written", ["1234567.0", "1,234,567", "1\xa0234\xa0567", "１２３４５６７"])
+def test_an_id_is_the_number_however_it_is_written(written):
+    assert rows(imported({"a.csv": search_csv({"user_id": written})}), "posts", "user_id") == [("1234567",)]
 
 
 def test_a_bad_first_record_does_not_hide_its_file():

@@ -18,7 +18,7 @@ from socialbench.data.io.jsonl import json_records
 
 _Object = dict[str, Any]
 
-_PAGES = ("data", "statuses", "results", "users")
+_PAGES = ("data", "statuses", "results", "users", "tweet")
 _NOTICES = frozenset({
     "delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning",
     "errors", "meta",
@@ -98,13 +98,13 @@ def _read_object(
     keys = one.keys()
     has_id = "id" in keys or "id_str" in keys
     if has_id and ("text" in keys or "full_text" in keys) and keys.isdisjoint(_PRIVATE):
+        stated = id_text(one.get("author_id") or one.get("user_id"))
         if "user" in keys or "id_str" in keys or "full_text" in keys:
             author = one.get("user") or {}
-            tweet = v1_tweet(one, _id(author) or _handle(author).lower())
+            tweet = v1_tweet(one, _id(author) or stated or _handle(author).lower())
         else:
-            author = one.get("author") or users.get(id_text(one.get("author_id")), {})
-            user = id_text(one.get("author_id")) or _id(author) or _handle(author).lower()
-            tweet = _v2_tweet(one, user, users, tweets)
+            author = one.get("author") or users.get(stated, {})
+            tweet = _v2_tweet(one, stated or _id(author) or _handle(author).lower(), users, tweets)
         collected.add_user(tweet.user_id, author.get("name"), _handle(author), place)
         collected.add_tweet(tweet, place)
     elif has_id and _handle(one):

@@ -26,7 +26,9 @@ from socialbench.data.io.lines import decode
 from socialbench.errors import InputError
 
 # Until 2018, an archive had a file of tweets for each month, such as 2015_01.js.
-_FILE = re.compile(r"(account|tweet|note-tweet|follower|following)s?(?:-part\d+)?\.js|\d{4}_\d\d\.js")
+_FILE = re.compile(
+    r"(account|tweet|note-tweet|follower|following)s?(?:-part\d+)?(?: ?\(\d+\))?\.js|\d{4}_\d\d\.js"
+)
 _MEDIA_FOLDERS = ("tweets_media", "tweet_media")
 _ASSIGNMENT = re.compile(r"\s*(?:window\.YTD|Grailbird)\.[\w.]+\s*=")
 _FIELDS = frozenset(
@@ -42,7 +44,7 @@ _NOTE_SECONDS, _SAME_MOMENT_SECONDS = 60, 2
 
 def kind_of(path: Path) -> str:
     """Which of the archive's public files it is, or ""."""
-    named = _FILE.fullmatch(path.name)
+    named = _FILE.fullmatch(path.name.lower())
     return (named[1] or "tweet") if named else ""
 
 

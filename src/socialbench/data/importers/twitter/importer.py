@@ -65,8 +65,8 @@ def read_twitter(source: Path, options: ReadOptions, writer: CorpusWriter) -> No
     if not tables:
         report(noted, options.skip_bad_rows)
         raise InputError(
-            f"{source} has no tweet. Give the API's JSON, twarc's CSV or an archive, unpacked. For a "
-            "table of your own, leave out --format."
+            f"{source} has no tweet. Give the API's JSON, twarc's CSV or an archive, unpacked and with "
+            "its files' own names. For a table of your own, leave out --format."
         )
     # All faults are reported at once, so those of the files go with a table.
     main = "posts" if "posts" in tables else next(iter(tables))

@@ -34,7 +34,9 @@ def row_reader(path: Path, encoding: str) -> RowReader | None:
     if names & {"text", "full_text"}:
         if names & {"author_id", "author.username", "conversation_id", "public_metrics.like_count"}:
             return _read_v2
-        if names & {"tweet_type", "user_screen_name"} or {"id", "user_id"} <= names:
+        if names & {"tweet_type", "user_screen_name"} or (
+            "id" in names and names & {"user_id", "created_at"}
+        ):
             return _read_v1
     elif {"id", "username"} <= names and names & {"__twarc.url", "public_metrics.followers_count"}:
         return _read_user
@@ -61,7 +63,7 @@ def _read_v1(row: _Row, place: Place, collected: Collected) -> None:
     text = row["full_text"] or row["text"]
     tweet = Tweet(
         id_text(row["id"]),
-        id_text(row["user_id"]) or row["user_screen_name"].lower(),
+        id_text(row["user_id"]) or (row["user_screen_name"] or row["username"]).lower(),
         _marked(text, row["retweet_or_quote_screen_name"]) if is_retweet else text,
         row["created_at"],
         row["favorite_count"],

@@ -22,6 +22,7 @@ from socialbench.data.io.delimited import csv_rows, header_of
 from socialbench.data.io.jsonl import json_records
 from socialbench.data.io.nested import nested_value
 from socialbench.data.io.ragged_rows import is_filler
+from socialbench.errors import InputError
 
 # A user's id, perhaps with what a file manager adds to a copy.
 _USER = re.compile(r"(\d+)(?: ?\(\d+\)|[ _-]+(?:副本|copy).*)?", re.IGNORECASE)
@@ -119,16 +120,18 @@ def _csv(file: CrawlFile, encoding: str) -> _Records:
 
 def _json(file: CrawlFile, encoding: str) -> _Records:
     for number, record in json_records(file.path, encoding, file.origin):
-        user, posts = record.get("user"), record.get("weibo")
-        if not isinstance(user, dict) or not isinstance(posts, list):
+        user, posts = record.get("user", {}), record.get("weibo", "")
+        is_timeline = isinstance(user, dict) and isinstance(posts, list)
+        if file.origin.names or (is_timeline and file.records):
+            raise InputError(f"{file.path}, more than a user's timeline; keep one timeline to a file.")
+        if not is_timeline:
             yield number, layout_of(frozenset(record)), record
             continue
-        if file.records:
-            raise file.origin.error(number, "a second user's timeline; keep one to a file")
         # weibo-crawler and weiboSpider write one object, with a profile and its timeline.
         file.owner = str(user.get("id") or file.owner).strip()
         file.origin.unit = "entry"
         file.origin.names = ["user", *(f"{count} of weibo" for count in range(1, len(posts) + 1))]
-        for position, entry in enumerate([user | {"id": file.owner}, *posts]):
-            layout = layout_in_timeline(entry, not position) if isinstance(entry, dict) else None
-            yield position, layout, entry
+        if user:
+            yield 0, layout_in_timeline(user, is_profile=True), user | {"id": file.owner}
+        for position, post in enumerate(posts, 1):
+            yield position, layout_in_timeline(post) if isinstance(post, dict) else None, post

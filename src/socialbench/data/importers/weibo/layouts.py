@@ -81,7 +81,7 @@ _WEIBO_CRAWLER = (
     # It names its writers, and has no id of theirs.
     Layout({"weibo_id", "user_screen_name", "text"}, is_comment=True),
     Layout(
-        {"id", "text", "attitudes_count|bid"},
+        {"id", "text", "attitudes_count|bid|screen_name"},
         {
             "posts": {
                 "post_id": "id", "bid": "bid", "user_id": "user_id", "text": "text",
@@ -154,16 +154,17 @@ _MOBILE_SPIDER = (
 )  # fmt: skip
 
 # nghuyong's WeiboSpider, which reads weibo.com. Its "follower" is the one who is followed.
+_POSTER = "user._id|author|user_id"
 _DESKTOP_SPIDER = (
     Layout(
-        {"_id", "content", "mblogid|user|url"},
+        {"_id", "content", "mblogid|user|user_id|url"},
         {
             "posts": {
-                "post_id": "_id", "bid": "mblogid", "user_id": "user._id|author", "text": "content",
+                "post_id": "_id", "bid": "mblogid", "user_id": _POSTER, "text": "content",
                 "time": "created_at", "likes": "attitudes_count", "latitude": "geo.coordinates.0",
                 "longitude": "geo.coordinates.1", "original_id": "retweet_id",
             },
-            "users": {**_profile("user."), "user_id": "user._id|author", "ip_location": "ip_location"},
+            "users": {**_profile("user."), "user_id": _POSTER, "ip_location": "ip_location"},
         },
         _author_in_link,
     ),
@@ -222,7 +223,7 @@ def layout_of(fields: frozenset[str]) -> Layout | None:
     return None
 
 
-def layout_in_timeline(entry: Record, is_profile: bool) -> Layout | None:
+def layout_in_timeline(entry: Record, is_profile: bool = False) -> Layout | None:
     """Its place says what an entry is, so it needs fewer marks."""
     implied = {"id", "screen_name", "gender"} if is_profile else {"id", "attitudes_count", "publish_time"}
     return layout_of(frozenset(entry)) or layout_of(frozenset({*entry, *implied}))

@@ -18,6 +18,7 @@ from socialbench.data.importers.weibo.files import CrawlFile
 from socialbench.data.importers.weibo.ids import post_id
 from socialbench.data.importers.weibo.layouts import Layout
 from socialbench.data.importers.weibo.texts import as_repost, with_topics_apart, without_place
+from socialbench.data.io.compression import unpacked_name
 
 Table = tuple[pd.DataFrame, Origin]
 
@@ -45,11 +46,10 @@ def table_of(table: str, file: CrawlFile, layout: Layout, downloads: Downloads) 
     if file.bad:
         frame = frame.drop(list(file.bad), errors="ignore")
     # A layout without profiles is of one user's timeline.
-    if table == "posts" and "users" not in layout.tables and file.owner:
-        frame["owner"] = pd.Series(file.owner, frame.index, object)
-    elif table == "posts" and "users" not in layout.tables:
-        origin.reject(_NO_AUTHOR, frame["user_id"][frame["user_id"] == ""])
-        frame = frame[frame["user_id"] != ""]
+    if table == "posts" and "users" not in layout.tables:
+        path = file.path.absolute()
+        named = {"owner": file.owner, "file": unpacked_name(path).stem, "folder": path.parent.name}
+        frame = frame.assign(**{name: pd.Series(cell, frame.index, object) for name, cell in named.items()})
     elif table == "users" and len(layout.tables) > 1:
         frame = frame[frame["user_id"] != ""]
     return frame, origin
@@ -108,10 +108,12 @@ def _users(rows: pd.DataFrame, origin: Origin) -> Table:
 
 def _posts(rows: pd.DataFrame, origin: Origin, users: pd.DataFrame | None) -> Table:
     quoting = ["original_id", "original_text", "original_author"]
-    posts = _latest(rows.reindex(columns=rows.columns.union(["owner", *quoting])), "post_id")
+    posts = _latest(
+        rows.reindex(columns=rows.columns.union(["owner", "file", "folder", *quoting])), "post_id"
+    )
     origin.count("", "rows that repeat a post, merged so that the later crawl wins", len(rows) - len(posts))
-    posts["user_id"] = posts["user_id"].mask(posts["user_id"] == "", posts["owner"])
     names = {} if users is None else dict(zip(users["user_id"], users["name"], strict=True))
+    posts = _with_authors(posts, names, origin)
     authors = (names.get(user) or user for user in posts["user_id"].tolist())
     by_id = dict(
         zip(posts["post_id"].tolist(), zip(authors, posts["text"].tolist(), strict=True), strict=True)
@@ -126,6 +128,20 @@ def _posts(rows: pd.DataFrame, origin: Origin, users: pd.DataFrame | None) -> Ta
         "text", "of reposts whose original is not in the crawl, which have just their comment", unquoted
     )
     return posts.assign(text=pd.Series(texts, posts.index, object)), origin
+
+
+def _with_authors(posts: pd.DataFrame, names: dict[str, str], origin: Origin) -> pd.DataFrame:
+    """A timeline that was renamed may still have the name or id of a profile, or lie in a folder that has."""
+    bearers = Counter(names.values())
+    ids = {name: user for user, name in names.items() if name and bearers[name] == 1} | {u: u for u in names}
+    authors = [
+        stated or owner or ids.get(file) or ids.get(folder, "")
+        for stated, owner, file, folder in posts[["user_id", "owner", "file", "folder"]].to_numpy().tolist()
+    ]
+    posts = posts.assign(user_id=pd.Series(authors, posts.index, object))
+    is_lost = (posts["user_id"] == "") & (posts["file"] != "")
+    origin.reject(_NO_AUTHOR, posts["user_id"][is_lost])
+    return posts[~is_lost]
 
 
 def _latest(rows: pd.DataFrame, key: str) -> pd.DataFrame:
@@ -143,4 +159,6 @@ def _latest(rows: pd.DataFrame, key: str) -> pd.DataFrame:
 def _filled_columns(table: str, frame: pd.DataFrame) -> pd.DataFrame:
     schema = TABLES[table]
     present = frame.columns.intersection(list(schema.columns))
-    return frame[[name for name in present if name in schema.required or (frame[name] != "").any()]]
+    # A table of only bad rows keeps its columns, so that the error is about the rows.
+    needed = schema.required if len(frame) else present
+    return frame[[name for name in present if name in needed or (frame[name] != "").any()]]
