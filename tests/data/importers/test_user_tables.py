@@ -196,3 +196,8 @@ def test_a_mapping_that_fits_nothing_is_refused(bench, option, cause):
     refused = bench("data", "import", save_folder("in", small_tables()), "--output", "out", option)
     assert (refused.code, Path("out").exists()) == (2, False)
     assert cause in refused.err
+
+
+def test_a_crawl_that_is_given_without_its_format_is_pointed_to_it():
+    with pytest.raises(InputError, match="--format weibo"):
+        read_corpus(write_files("in", {"users.csv": "用户id,昵称\n1,甲"}))

@@ -19,6 +19,8 @@ from socialbench.data.io.headings import Headings, NoHeaderError
 from socialbench.data.io.many_files import read_many
 from socialbench.errors import InputError, listed
 
+_FORMATS = "A crawler's or a platform's own files are imported with --format weibo or --format twitter."
+
 
 @dataclass
 class Tables:
@@ -78,7 +80,7 @@ def read_tables(
             problems.append(f"{origin.name}: no column {' and '.join(lacking)}. It has: {has}.")
     if problems:
         advice = as_options(_likely_columns(read.written, headings)) or "--column YOURS=OURS"
-        message = "\n".join([*problems, f"Rename the columns, or use: bench data import {advice}"])
+        message = "\n".join([*problems, _FORMATS, f"Rename the columns, or use: bench data import {advice}"])
         raise NoHeaderError(message, [name for names in read.written.values() for name in names])
     return read
 
