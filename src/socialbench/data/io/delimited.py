@@ -17,7 +17,7 @@ from socialbench.data.io.lines import text_lines
 from socialbench.data.io.ragged_rows import INSIDE_BAD_ROWS, Rows, whole_rows
 from socialbench.errors import EmptyFileError
 
-_BATCH_ROWS = 20_000
+_BATCH_CELLS = 100_000
 _LONGEST_POST_LINES = 100
 # Quotes can be so placed that every line swallows all the rest.
 _MOST_REREAD = 5_000_000
@@ -44,7 +44,7 @@ def read_delimited(path: Path, headings: Headings, encoding: str) -> tuple[pd.Da
     used = [position for position, heading in enumerate(header) if headings.column(heading)]
     # In batches, because Python's lists of strings take ten times the memory of a frame's columns.
     frames = [pd.DataFrame(columns=used, index=pd.RangeIndex(0), dtype="str")]
-    while batch := dict(islice(records, _BATCH_ROWS)):
+    while batch := dict(islice(records, _BATCH_CELLS // len(header) + 1)):
         columns = {position: [row[position] for row in batch.values()] for position in used}
         frames.append(pd.DataFrame(columns, list(batch), dtype="str"))
     frame = frames[1] if len(frames) == 2 else pd.concat(frames)

@@ -12,7 +12,7 @@ Rows = Iterator[tuple[int, list[str]]]
 INSIDE_BAD_ROWS = "more lines that lie inside bad rows, left out with them"
 _ENCLOSED = "lines that look like rows, but lie inside a quoted cell (the first cell is on line {})"
 _DIGIT, _SPACE = re.compile(r"\d"), re.compile(r"\S\s+\S")
-_TOTAL = re.compile(r"(?:Grand )?Totals?|TOTAL|合计|总计|合計|總計")
+_TOTALS = frozenset({"Total", "Totals", "TOTAL", "Grand Total", "合计", "总计", "合計", "總計"})
 _SUM = re.compile(r"[\d\s.,+Ee-]*")
 
 
@@ -47,7 +47,7 @@ def is_filler(row: list[str], number: int, origin: Origin) -> bool:
     if len(row) > 1 and not cells.strip("- "):
         origin.count("", "rows of only dashes, left out")
         return True
-    if _TOTAL.fullmatch(row[0]) and "" in row and all(map(_SUM.fullmatch, row[1:])) and _DIGIT.search(cells):
+    if row[0] in _TOTALS and "" in row and all(map(_SUM.fullmatch, row[1:])) and _DIGIT.search(cells):
         origin.reject("a row of totals; delete it", {number: ""})
         return True
     return False

@@ -48,8 +48,8 @@ def read_csv(path: Path, encoding: str, read_row: RowReader, collected: Collecte
     columns: dict[str, list[str]] = {}
     for position, heading in enumerate(frame.columns):
         if name := _HEADINGS.column(heading):
-            cells = frame.iloc[:, position].str.strip()
-            columns[name] = cells.where(cells != "", columns.get(name, "")).tolist()
+            filled: list[str] = frame.iloc[:, position].str.strip().tolist()
+            columns[name] = [new or old for new, old in zip(filled, columns.get(name, filled), strict=True)]
     for number, *cells in zip(frame.index.tolist(), *columns.values(), strict=True):
         try:
             read_row(defaultdict(str, zip(columns, cells, strict=True)), (origin, number), collected)
