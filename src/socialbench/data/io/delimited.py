@@ -12,12 +12,12 @@ import pandas as pd
 from socialbench.data.corpus.limits import LINES_BEFORE_HEADER, MAX_CELL_CHARS
 from socialbench.data.corpus.origin import Origin
 from socialbench.data.io.compression import ending
-from socialbench.data.io.headings import Headings
+from socialbench.data.io.headings import Headings, NoHeaderError
 from socialbench.data.io.lines import text_lines
 from socialbench.data.io.ragged_rows import INSIDE_BAD_ROWS, Rows, whole_rows
 from socialbench.errors import EmptyFileError
 
-_BATCH_ROWS = 20_000
+_BATCH_CELLS = 100_000
 _LONGEST_POST_LINES = 100
 # Quotes can be so placed that every line swallows all the rest.
 _MOST_REREAD = 5_000_000
@@ -44,16 +44,26 @@ def read_delimited(path: Path, headings: Headings, encoding: str) -> tuple[pd.Da
     used = [position for position, heading in enumerate(header) if headings.column(heading)]
     # In batches, because Python's lists of strings take ten times the memory of a frame's columns.
     frames = [pd.DataFrame(columns=used, index=pd.RangeIndex(0), dtype="str")]
-    while batch := dict(islice(records, _BATCH_ROWS)):
+    while batch := dict(islice(records, _BATCH_CELLS // len(header) + 1)):
         columns = {position: [row[position] for row in batch.values()] for position in used}
         frames.append(pd.DataFrame(columns, list(batch), dtype="str"))
     frame = frames[1] if len(frames) == 2 else pd.concat(frames)
     return frame.reindex(columns=range(len(header))).set_axis(header, axis=1), origin
 
 
-def csv_rows(path: Path, encoding: str, origin: Origin) -> Rows:
-    """Every row of a comma-separated file, however wide, for a layout that its header does not describe."""
-    return _quoted_rows(text_lines(path, encoding), 0, ",", origin)
+def header_of(path: Path, headings: Headings, encoding: str) -> tuple[list[str], str]:
+    """The known names in a file's header, if it has one, and its separator."""
+    top = list(islice(text_lines(path, encoding), LINES_BEFORE_HEADER)) or [""]
+    try:
+        start, separator = _find_header(top, headings, Origin(str(path)))
+    except NoHeaderError:
+        return [], ","
+    return list(filter(None, map(headings.column, top[start].split(separator)))), separator
+
+
+def csv_rows(path: Path, separator: str, encoding: str, origin: Origin) -> Rows:
+    """Every row, however wide, for a layout that its header does not describe."""
+    return _quoted_rows(text_lines(path, encoding), 0, separator, origin)
 
 
 def _find_header(lines: list[str], headings: Headings, origin: Origin) -> tuple[int, str]:
