@@ -12,7 +12,7 @@ from socialbench.registry import extras
 from socialbench.suites.executors import worker
 from socialbench.suites.suite_file import read_suite
 from support.corpora import small_tables
-from support.files import edit, save_folder
+from support.files import edit, save_folder, write_files
 from support.suites import statuses
 
 SUITE = """
@@ -198,3 +198,10 @@ def test_torch_methods_share_a_process_and_a_method_without_an_extra_does_not(mo
     neural = f'{block}methods = ["fm"]\nseeds = [0, 1]\nsettings = {{ epochs = 1, patience = "none" }}\n'
     Path("suite.toml").write_text(f'{neural}{block}methods = ["popular"]')
     assert (statuses("suite.toml"), len(started)) == (["ran"] * 3, 2)
+
+
+@pytest.mark.parametrize(("dataset", "cause"), [("bad", "likes 'many'"), ("./none", "not a folder")])
+def test_a_dataset_that_replaces_the_suite_s_is_refused_once(bench, dataset, cause):
+    write_files("bad", {"posts.csv": "text,likes\na,many\n"})
+    refused = bench("suite", "baselines", "--dataset", dataset)
+    assert (refused.code, (refused.out + refused.err).count(cause)) == (2, 1)

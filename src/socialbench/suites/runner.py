@@ -43,6 +43,9 @@ def run_suite(
             )
     planned = read_suite(suite, dataset, tune=tune, time_limit=time_limit, memory_limit=memory_limit)
     tracker = Tracker(Path(results), force, dry_run)
+    if dataset is not None and not dry_run:
+        # Every run would fail alike.
+        tracker.require_dataset(planned[0])
     if dry_run:
         return list(map(tracker.dry_run, planned))
     outcomes: dict[Job, Outcome] = {}

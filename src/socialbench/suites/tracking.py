@@ -38,6 +38,10 @@ class Tracker:
         self._load = cache(_load)
         self._inputs: dict[str, frozenset[str] | InputError] = {}
 
+    def require_dataset(self, job: Job) -> None:
+        if isinstance(error := self._load(job.dataset, job.encoding), BenchError):
+            raise error
+
     def look_up(self, job: Job) -> Outcome | Run:
         """The run, if it has to be made."""
         self._note_import(job)

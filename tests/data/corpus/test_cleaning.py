@@ -12,6 +12,11 @@ def test_labels_ignore_case_spacing_and_markers():
     assert read_cells("users", "gender", ["NA", "None", None, " Non  Binary"]) == ["", "", "", "non binary"]
 
 
+@pytest.mark.parametrize(("table", "column"), [("posts", "category"), ("users", "region")])
+def test_a_stray_full_stop_makes_no_other_class(table, column):
+    assert read_cells(table, column, ["north", "north.", "north", "u.s."]) == [*["north"] * 3, "u.s."]
+
+
 def test_text_is_made_plain_and_loses_half_an_emoji(caplog):
     written = pd.Series(["<p>a &amp; b</p>", "cut \ud83c", "a < b <3"], dtype=object)
     assert read_cells("posts", "text", written) == ["a & b", "cut", "a < b <3"]

@@ -302,3 +302,9 @@ def test_older_archives_and_several_at_once():
 def test_a_source_that_can_not_be_read_says_why(files, message):
     with pytest.raises(InputError, match=message):
         imported("twitter", files)
+
+
+def test_a_folder_of_too_many_files_is_refused(monkeypatch):
+    monkeypatch.setattr("socialbench.data.importers.twitter.importer.MAX_FILES", 1)
+    with pytest.raises(InputError, match="more than 1 CSV and JSON files"):
+        import_corpus(write_files("in", {"a.jsonl": "", "b.jsonl": ""}), "out", format="twitter")

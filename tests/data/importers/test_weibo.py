@@ -390,6 +390,13 @@ def test_all_faults_are_named_at_once_and_can_be_skipped():
     assert texts(imported(files, skip_bad_rows=True)) == ["好"]
 
 
+@pytest.mark.parametrize("own", ["user_id,gender\n1,f\n", "screen_name,gender\n甲,f\n"])
+def test_a_user_s_own_labels_join_a_crawl_that_has_none(own):
+    posts = search_csv({"id": 11, "ip": "浙江"}, {"id": 12, "user_id": 2, "用户昵称": "乙", "ip": "四川"})
+    corpus = imported({"key.csv": posts, "users.csv": own})
+    assert rows(corpus, "users", "user_id", "gender", "region") == [("1", "f", "浙江"), ("2", "", "四川")]
+
+
 @pytest.mark.slow
 def test_a_crawl_reaches_a_leaderboard_in_two_commands(bench):
     write_files("weibo", labelled_crawl())

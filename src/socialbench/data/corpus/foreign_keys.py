@@ -67,4 +67,5 @@ def _respelt(
 
 
 def _bare(ids: "pd.Series[str]") -> "pd.Series[str]":
+    ids = ids if ids.str.isascii().all() else ids.str.normalize("NFKC")
     return ids.str.replace(_NUMBER, r"\1", regex=True).str.lower().str.removeprefix("@")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, SupportsInt
+from typing import Any, SupportsInt, TypeAlias
 
 import pandas as pd
 
@@ -66,7 +66,11 @@ class Origin:
             self.changes[column, change] += int(cells)
 
 
-def join_tables(name: str, tables: Sequence[tuple[pd.DataFrame, Origin]]) -> tuple[pd.DataFrame, Origin]:
+Table: TypeAlias = tuple[pd.DataFrame, Origin]
+"""A table's cells, indexed as its origin numbers the rows."""
+
+
+def join_tables(name: str, tables: Sequence[Table]) -> Table:
     """One table from those of several files, whose headings are distinct and spelt alike."""
     if len(tables) == 1:
         return tables[0]

@@ -32,7 +32,8 @@ def test_a_deleted_account_is_in_no_table_of_users_or_follows(caplog):
 
 
 @pytest.mark.parametrize(
-    ("listed", "used"), [("007", "7"), ("17", "17.0"), ("User21", "user21"), ("bo", "@bo")]
+    ("listed", "used"),
+    [("007", "7"), ("17", "17.0"), ("User21", "user21"), ("bo", "@bo"), ("zoë", "zoe\u0308")],
 )
 def test_an_id_that_one_table_spells_otherwise_is_refused(listed, used):
     users, posts = pd.DataFrame({"user_id": ["a", listed]}), pd.DataFrame({"user_id": ["a", used]})

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 
 from socialbench.data.corpus.cells.missing import HIDING, is_missing, left_empty
-from socialbench.data.corpus.cells.values import Changed, Column, value_of
+from socialbench.data.corpus.cells.values import Changed, Column, Reader, value_of
 from socialbench.text.cleaning import visible
 
 SPLITS = ("train", "valid", "test")
@@ -21,6 +21,16 @@ def read_category(text: str) -> str | Changed[str]:
     if text.lower() == "na":
         raise ValueError("may be a class or a missing value; spell the class out, or leave the cell empty")
     return text.lower() if text.lower() in HIDING else read_label(text)
+
+
+def category_reader(column: Column) -> Reader:
+    merged = merged_spellings(label_counts(column), lambda label: label.rstrip(".。"))
+
+    def read(text: str) -> str | Changed[str]:
+        label = read_category(text)
+        return merged.get(value_of(label), label)
+
+    return read
 
 
 def label_counts(column: Column, read: Callable[[str], str | Changed[str]] = read_label) -> Counter[str]:

@@ -75,4 +75,4 @@ def _by_province(places: dict[str, Place]) -> dict[str, Changed[str]]:
 
 
 def _meaning(label: str, place: Place | None) -> object:
-    return place._replace(is_implied=False) if place else normalise(label)
+    return place._replace(is_implied=False) if place else normalise(label).rstrip(".。")

@@ -8,12 +8,11 @@ from typing import Any
 import pandas as pd
 
 from socialbench.data.corpus.cells.values import as_text
-from socialbench.data.corpus.origin import Origin
+from socialbench.data.corpus.origin import Origin, Table
 from socialbench.data.importers.twitter.tweets import Tweet, finished
 
 Place = tuple[Origin, int]
 """A file, and a line of it."""
-Table = tuple[pd.DataFrame, Origin]
 
 _POST_COLUMNS = ("post_id", "user_id", "text", "time", "likes", "longitude", "latitude", "image", "video")
 

@@ -7,15 +7,16 @@ from pathlib import Path
 
 from socialbench.core.progress import track
 from socialbench.data.corpus import Corpus
+from socialbench.data.corpus.limits import MAX_FILES
 from socialbench.data.corpus.options import ReadOptions
 from socialbench.data.corpus.origin import Origin, join_tables
 from socialbench.data.corpus.report import report
 from socialbench.data.corpus.schema import table_named
+from socialbench.data.importers.own_tables import LABELS, OWN_TABLES, add_own_table
 from socialbench.data.importers.splits import find_files
 from socialbench.data.importers.twitter.api import read_api
 from socialbench.data.importers.twitter.archive import Archive, kind_of
 from socialbench.data.importers.twitter.collection import Collected
-from socialbench.data.importers.twitter.own_tables import LABELS, OWN_TABLES, add_own_table
 from socialbench.data.importers.twitter.twarc_csv import RowReader, read_csv, row_reader
 from socialbench.data.importers.writer import CorpusWriter
 from socialbench.data.io.compression import ending, is_gzipped, unpacked_name
@@ -34,6 +35,8 @@ def read_twitter(source: Path, options: ReadOptions, writer: CorpusWriter) -> No
     check_encoding(options.encoding)
     folder = source.parent if source.is_file() else source
     files = find_files(source, "*") if source.is_dir() else [source]
+    if sum(ending(path) in (*_JSON, *_CSV) for path in files) > MAX_FILES:
+        raise InputError(f"{source} has more than {MAX_FILES:,} CSV and JSON files, which is the limit.")
     if source.is_file() and kind_of(source):
         # One file of an archive stands for all: its tweets go on in other parts, and name no author.
         files = sorted(path for path in folder.glob("*.js") if kind_of(path))

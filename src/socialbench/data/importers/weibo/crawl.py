@@ -14,13 +14,17 @@ from socialbench.core.progress import track
 from socialbench.data.corpus import Corpus
 from socialbench.data.corpus.limits import MAX_FILES
 from socialbench.data.corpus.options import ReadOptions
-from socialbench.data.corpus.origin import Origin
+from socialbench.data.corpus.origin import Origin, Table
 from socialbench.data.corpus.report import refuse_faults
+from socialbench.data.corpus.schema import table_named
+from socialbench.data.importers.own_tables import OWN_TABLES, add_own_table
 from socialbench.data.importers.splits import is_hidden
 from socialbench.data.importers.weibo.downloads import FOLDERS, Downloads, is_download
 from socialbench.data.importers.weibo.files import may_hold_records, read_file
-from socialbench.data.importers.weibo.tables import Table, table_of, whole_tables
+from socialbench.data.importers.weibo.tables import table_of, whole_tables
 from socialbench.data.importers.writer import CorpusWriter
+from socialbench.data.io.compression import unpacked_name
+from socialbench.data.io.file_types import is_readable
 from socialbench.data.io.lines import check_encoding
 from socialbench.errors import InputError
 
@@ -51,16 +55,33 @@ def read_weibo(source: Path, options: ReadOptions, writer: CorpusWriter) -> None
             f"{source} has no post, profile or follow in the CSV or JSON of {_TOOLS}.{found} For a table of "
             "another layout, leave out --format and name its columns with --column."
         )
-    if unread:
+    own = {_own_table(path): path for path in unread if path.parent == source and _own_table(path)}
+    if unread := [path for path in unread if path not in own.values()]:
         log.warning("Not read, as no CSV or JSON of a Weibo crawler: %s.", _listed(unread, folder))
     if downloads.unused and source.is_dir():
         log.warning("Left out, as no post's own pictures or video: %s.", _listed(downloads.unused, folder))
     if crawl.comments:
         log.warning("%s comments were left out: %s.", f"{crawl.comments:,}", _COMMENTS)
-    if "users" not in parts:
+    if "users" not in parts and "users" not in own:
         log.warning("%s has no profile, so its users have no labels. %s", source, _PROFILES)
     options = replace(options, time_zone=options.time_zone or _CHINA)
-    writer.write_corpus(Corpus.from_files(source.name, folder, whole_tables(str(source), parts), options))
+    tables = whole_tables(str(source), parts)
+    for table, path in own.items():
+        add_own_table(table, path, tables, _ids_by_name(tables), options)
+    writer.write_corpus(Corpus.from_files(source.name, folder, tables, options))
+
+
+def _own_table(path: Path) -> str:
+    table = table_named(unpacked_name(path).stem) or ""
+    return table if table in OWN_TABLES and is_readable(path) else ""
+
+
+def _ids_by_name(tables: dict[str, Table]) -> dict[str, set[str]]:
+    ids = defaultdict(set)
+    if "users" in tables and "name" in (users := tables["users"][0]):
+        for user, name in zip(users["user_id"], users["name"].fillna(""), strict=True):
+            ids[name.lower()].add(user)
+    return ids
 
 
 class _Crawl:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from socialbench.data.corpus.cells.ids import PLAIN_ID
 from socialbench.data.corpus.cells.missing import is_missing
-from socialbench.data.corpus.origin import Origin, join_tables
+from socialbench.data.corpus.origin import Origin, Table, join_tables
 from socialbench.data.corpus.schema import TABLES
 from socialbench.data.importers.numeric_ids import id_text
 from socialbench.data.importers.weibo.downloads import Downloads
@@ -19,8 +19,6 @@ from socialbench.data.importers.weibo.ids import post_id
 from socialbench.data.importers.weibo.layouts import Layout
 from socialbench.data.importers.weibo.texts import as_repost, with_topics_apart, without_place
 from socialbench.data.io.compression import unpacked_name
-
-Table = tuple[pd.DataFrame, Origin]
 
 _ID = re.compile(PLAIN_ID)
 _NO_AUTHOR = (

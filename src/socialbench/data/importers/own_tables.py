@@ -1,4 +1,4 @@
-"""The user's own `users` and `follows` tables, which may name a user by handle."""
+"""The user's own `users` and `follows` tables beside a platform's files, which may name a user by handle."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,9 +7,8 @@ import pandas as pd
 
 from socialbench.data.corpus.cleaning import clean_table
 from socialbench.data.corpus.options import ReadOptions
-from socialbench.data.corpus.origin import Origin, join_tables
+from socialbench.data.corpus.origin import Origin, Table, join_tables
 from socialbench.data.corpus.schema import TABLES, name_key
-from socialbench.data.importers.twitter.collection import Table
 from socialbench.data.io.file_types import read_table
 from socialbench.data.io.headings import Headings
 
@@ -39,9 +38,13 @@ def add_own_table(
         return
     collected, theirs = tables[table]
     if table == "users":
-        known = frame["user_id"].map(collected.set_index("user_id")["name"])
-        origin.count("", "users who are in none of Twitter's files", known.isna().sum())
-        frame["name"] = frame["name"].where(frame["name"] != "", known) if "name" in frame else known
+        is_known = frame["user_id"].isin(collected["user_id"])
+        origin.count("", "users who are in none of the platform's files", (~is_known).sum())
+        by_id = collected.drop_duplicates("user_id").set_index("user_id")
+        for name in by_id.columns:
+            known = frame["user_id"].map(by_id[name])
+            given = frame[name].astype(object) if name in frame else known
+            frame[name] = given.where(given.notna() & (given != ""), known)
         collected = collected[~collected["user_id"].isin(frame["user_id"])]
     else:
         pairs = pd.MultiIndex.from_frame(collected)
