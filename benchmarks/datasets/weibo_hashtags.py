@@ -21,7 +21,7 @@ def convert(files: Files) -> Corpus:
 
 WEIBO_HASHTAGS = Dataset(
     DatasetCard(
-        about="9,260 segmented Weibo posts with 1,806 tags, without users. The source's training part could "
+        about="9,260 segmented Weibo posts with 1,798 tags, without users. The source's training part could "
         "not be had, so scores are not comparable with its paper's.",
         credit="Wang et al., ACL 2019; the authors' repository.",
         terms="The repository is under the MIT licence. The posts belong to their writers.",

@@ -156,3 +156,7 @@ def test_spellings_merge_under_the_commonest_whatever_the_order():
 def test_a_corpus_in_one_script_keeps_its_spellings():
     tags = cells("旅遊 髮", "發")
     assert merge_spellings(tags) is tags
+
+
+def test_a_keycap_digit_after_a_mark_is_no_tag():
+    assert find_hashtags("rise #4\u20e3 and #5\ufe0f\u20e3") == ()

@@ -60,7 +60,8 @@ _CLOSED_AFTER_A_LETTER = (
     rf"(?<!\d(?<=\d{_MARK}[^#＃]*)){_MARK}(?!{_OPENS_ANOTHER}))"
 )
 # An open tag has a letter, and ends where a link starts.
-_OPEN_TAG = rf"{_MARK}(?=[\p{{N}}_]*+[\p{{L}}\p{{M}}])(?:{_NAME}(?!://)|{_TAG_LETTER}+?(?=https?://))"
+_HAS_A_LETTER = r"(?=[\p{N}_]*+[[\p{L}\p{M}]--[\uFE0E\uFE0F\u20E3]])"
+_OPEN_TAG = rf"{_MARK}{_HAS_A_LETTER}(?:{_NAME}(?!://)|{_TAG_LETTER}+?(?=https?://))"
 # "#美食#旅行#摄影" has an odd number of marks, so it is three open tags and not one closed tag.
 _ODD_RUN = rf"{_MARK}{_NAME}(?:(?:{_MARK}{_NAME}){{2}}){{1,32}}+(?![^\s#＃]*{_MARK}|://)"
 # So are four or more short ones that stand apart, as in "#美食#旅行#摄影#日常".
