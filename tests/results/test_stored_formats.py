@@ -23,6 +23,14 @@ def test_an_imported_corpus_of_format_1_opens_whole():
     assert corpus.digest == "cad631211184a232e8177025674c7c2dd1a0ed147e6260e2b3a1d2608e8fa671"
 
 
+def test_an_imported_corpus_of_format_2_opens_whole():
+    corpus = socialbench.read_corpus(ROOT / "tests" / "stored" / "corpus-format-2")
+    assert corpus.tables["users"].to_numpy().tolist() == [["007", "f", 1991], ["7", "m", 1978]]
+    assert corpus.post_tags().tolist() == [("tide", "low kelp"), ()]
+    assert [len(cell.split("|")) for cell in corpus.column("posts", "image")] == [2, 1]
+    assert len(corpus.media_digests) == 2
+
+
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_stored_runs_open_whole_and_rank(version):
     folder = ROOT / "tests" / "stored" / f"format-{version}"
