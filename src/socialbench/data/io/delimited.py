@@ -4,17 +4,20 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from socialbench.data.corpus.limits import LINES_BEFORE_HEADER, MAX_CELL_CHARS
 from socialbench.data.corpus.origin import Origin
 from socialbench.data.io.compression import ending
 from socialbench.data.io.headings import Headings, NoHeaderError
-from socialbench.data.io.lines import text_lines
+from socialbench.data.io.lines import lines_of, text_blocks, text_lines
 from socialbench.data.io.ragged_rows import INSIDE_BAD_ROWS, Rows, whole_rows
+from socialbench.data.io.regular_rows import Lines
 from socialbench.errors import EmptyFileError
 
 _BATCH_CELLS = 100_000
@@ -30,24 +33,32 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARS))
 def read_delimited(path: Path, headings: Headings, encoding: str) -> tuple[pd.DataFrame, Origin]:
     """The cells as text, indexed by the line on which their row starts. An unused column is left empty."""
     origin = Origin(str(path), "line")
-    lines = text_lines(path, encoding)
-    top = list(islice(lines, LINES_BEFORE_HEADER))
-    if not "".join(top).strip() and not any(map(str.strip, lines)):
+    blocks, top = text_blocks(path, encoding), list[str]()
+    while len(top) < LINES_BEFORE_HEADER and (block := next(blocks, "")):
+        top += lines_of(block)
+    if not "".join(top).strip() and not any(map(str.strip, blocks)):
         raise EmptyFileError(f"{path}: no header found, since the file is empty.")
-    start, separator = _find_header(top, headings, origin)
-    lines = chain(top[start:], lines)
-    rows = _tab_rows(lines, start) if separator == "\t" else _quoted_rows(lines, start, separator, origin)
+    start, separator = _find_header(top[:LINES_BEFORE_HEADER], headings, origin)
+    lines = Lines(blocks, separator)
+    lines.ahead.extend(top[start:])
+    rows = _tab_rows(lines, start) if separator == "\t" else _quoted_rows(lines, start, origin)
     _, header = next(rows)
     while not header[-1].strip():
         header.pop()
+    lines.header = header
     records = whole_rows(rows, header, headings, separator, origin)
     used = [position for position, heading in enumerate(header) if headings.column(heading)]
-    # In batches, because Python's lists of strings take ten times the memory of a frame's columns.
-    frames = [pd.DataFrame(columns=used, index=pd.RangeIndex(0), dtype="str")]
+    schema = pa.schema([(str(position), pa.large_string()) for position in used])
+    # In batches, because Python's lists of strings take ten times the memory of Arrow's columns.
+    parts = [(schema.empty_table(), np.empty(0, np.int64))]
     while batch := dict(islice(records, _BATCH_CELLS // len(header) + 1)):
-        columns = {position: [row[position] for row in batch.values()] for position in used}
-        frames.append(pd.DataFrame(columns, list(batch), dtype="str"))
-    frame = frames[1] if len(frames) == 2 else pd.concat(frames)
+        columns = [[row[position] for row in batch.values()] for position in used]
+        parts.append((pa.table(columns, schema=schema), np.fromiter(batch, np.int64)))
+    tables, numbers = zip(*parts, *lines.tables, strict=True)
+    table, index = pa.concat_tables(table.select(schema.names) for table in tables), np.concatenate(numbers)
+    order = np.argsort(index, kind="stable")
+    cells = (pd.array(column.take(order), "str") for column in table.columns)
+    frame = pd.DataFrame(dict(zip(used, cells, strict=True)), index[order], copy=False)
     return frame.reindex(columns=range(len(header))).set_axis(header, axis=1), origin
 
 
@@ -63,7 +74,7 @@ def header_of(path: Path, headings: Headings, encoding: str) -> tuple[list[str],
 
 def csv_rows(path: Path, separator: str, encoding: str, origin: Origin) -> Rows:
     """Every row, however wide, for a layout that its header does not describe."""
-    return _quoted_rows(text_lines(path, encoding), 0, separator, origin)
+    return _quoted_rows(Lines(text_blocks(path, encoding), separator), 0, origin)
 
 
 def _find_header(lines: list[str], headings: Headings, origin: Origin) -> tuple[int, str]:
@@ -80,13 +91,13 @@ def _find_header(lines: list[str], headings: Headings, origin: Origin) -> tuple[
     return number, "\t" if is_one_column and ending(Path(origin.name)) != ".csv" else separator
 
 
-def _quoted_rows(lines: Iterator[str], start: int, separator: str, origin: Origin) -> Rows:
+def _quoted_rows(lines: Lines, start: int, origin: Origin) -> Rows:
     """After a stray quote, the lines that it swallowed are read again."""
     taken: list[str] = []
-    again: deque[str] = deque()
+    separator = lines.separator
 
     def feed() -> Iterator[str]:
-        while line := again.popleft() if again else next(lines, ""):
+        for line in lines:
             taken.append(line)
             yield line
 
@@ -97,6 +108,8 @@ def _quoted_rows(lines: Iterator[str], start: int, separator: str, origin: Origi
                 yield number, row
                 number += len(taken)
                 taken.clear()
+                if not lines.ahead:
+                    number = yield from lines.skim(number)
             return
         except csv.Error as error:
             cause = f'{error}; a cell that starts with " must end with one, and double those inside'
@@ -109,7 +122,7 @@ def _quoted_rows(lines: Iterator[str], start: int, separator: str, origin: Origi
         spoilt = _spoilt_lines(taken, separator)
         origin.reject(cause, {number: ""})
         origin.count("", INSIDE_BAD_ROWS, spoilt - 1)
-        again.extendleft(reversed(taken[spoilt:]))
+        lines.ahead.extendleft(reversed(taken[spoilt:]))
         number += spoilt
         taken.clear()
 
@@ -127,11 +140,16 @@ def _spoilt_lines(lines: list[str], separator: str) -> int:
     return 1
 
 
-def _tab_rows(lines: Iterator[str], start: int) -> Rows:
+def _tab_rows(lines: Lines, start: int) -> Rows:
     """One row a line: posts often open a quote that they never close."""
-    for number, line in enumerate(lines, start + 1):
-        row = line.removesuffix("\n").split("\t")
-        yield number, [unquote(cell) for cell in row] if '"' in line else row
+
+    def split() -> Rows:
+        number = start + 1
+        for line in lines:
+            yield number, line.removesuffix("\n").split("\t")
+            number = number + 1 if lines.ahead else (yield from lines.skim(number + 1))
+
+    return ((number, list(map(unquote, row)) if '"' in "".join(row) else row) for number, row in split())
 
 
 def unquote(cell: str) -> str:

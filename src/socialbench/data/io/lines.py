@@ -1,7 +1,8 @@
 """Reading a text file, whole or a line at a time. A byte-order mark overrides the encoding."""
 
 from collections.abc import Iterator
-from io import TextIOWrapper
+from io import StringIO, TextIOWrapper
+from itertools import chain
 from pathlib import Path
 
 import webencodings
@@ -9,6 +10,8 @@ import webencodings
 from socialbench.data.corpus.limits import MAX_CELL_CHARS
 from socialbench.data.io.compression import open_bytes
 from socialbench.errors import InputError, unknown_name
+
+_BLOCK_CHARS = 2**19
 
 
 def numbered_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
@@ -21,6 +24,16 @@ def numbered_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
 
 def text_lines(path: Path, encoding: str) -> Iterator[str]:
     """Every line, with a line feed for whatever ended it."""
+    return chain.from_iterable(map(lines_of, text_blocks(path, encoding)))
+
+
+def lines_of(block: str) -> list[str]:
+    # str.splitlines would also break at a form feed, and at Unicode's separators.
+    return StringIO(block).readlines()
+
+
+def text_blocks(path: Path, encoding: str) -> Iterator[str]:
+    """The text in blocks of whole lines. A bad line is refused only after all that comes before it."""
     check_encoding(encoding)
     number = 1
     try:
@@ -29,12 +42,21 @@ def text_lines(path: Path, encoding: str) -> Iterator[str]:
             content.seek(0)
             # A bad byte is let through as far as its own line, so that the message can name that.
             file = TextIOWrapper(content, codec, errors="surrogateescape")
-            while line := file.readline(MAX_CELL_CHARS + 1):
-                if len(line) > MAX_CELL_CHARS:
+            while block := file.read(_BLOCK_CHARS) + file.readline(MAX_CELL_CHARS + 1):
+                block = block.removeprefix("\ufeff") if number == 1 else block
+                last = block.rfind("\n", 0, -1) + 1
+                end = last if len(block) - last > MAX_CELL_CHARS else len(block)
+                try:
+                    block[:end].encode()
+                except UnicodeEncodeError as error:
+                    end = block.rfind("\n", 0, error.start) + 1
+                if end:
+                    yield block[:end]
+                number += block.count("\n", 0, end)
+                if end == last and len(block) - last > MAX_CELL_CHARS:
                     raise InputError(f"{path}, line {number}: longer than {MAX_CELL_CHARS:,} characters.")
-                line.encode()
-                yield line.removeprefix("\ufeff") if number == 1 else line
-                number += 1
+                if end < len(block):
+                    raise UnicodeError
     except UnicodeError:
         raise _not_in_encoding(path, number, encoding) from None
 

@@ -2,7 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from socialbench.core.arrays import Bools
 from socialbench.data.corpus.origin import Origin
 from socialbench.data.corpus.schema import TEXT_KINDS
 from socialbench.data.io.headings import Headings
@@ -13,6 +19,7 @@ INSIDE_BAD_ROWS = "more lines that lie inside bad rows, left out with them"
 _ENCLOSED = "lines that look like rows, but lie inside a quoted cell (the first cell is on line {})"
 _DIGIT, _SPACE = re.compile(r"\d"), re.compile(r"\S\s+\S")
 _TOTALS = frozenset({"Total", "Totals", "TOTAL", "Grand Total", "合计", "总计", "合計", "總計"})
+_SURELY_VISIBLE = r"[!-,.-~\x{a1}-\x{167f}\x{3001}-\x{10ffff}]"
 _SUM = re.compile(r"[\d\s.,+Ee-]*")
 
 
@@ -51,6 +58,28 @@ def is_filler(row: list[str], number: int, origin: Origin) -> bool:
         origin.reject("a row of totals; delete it", {number: ""})
         return True
     return False
+
+
+def need_a_look(table: Any, has_breaks: Bools, header: list[str], separator: str) -> Bools:
+    """Which rows of an Arrow table, as wide as the header, `whole_rows` might drop or count."""
+
+    def have(part: str, columns: list[Any]) -> Bools:
+        return np.any([pc.match_substring(column, part) for column in columns], axis=0)
+
+    first = table.column(0)
+    odd = np.array(pc.is_in(first, pa.array([*_TOTALS, header[0], "\ufeff" + header[0]], first.type)))
+    blank = np.arange(len(table))
+    for column in table.columns:
+        if len(blank):
+            blank = blank[~np.array(pc.match_substring_regex(column.take(blank), _SURELY_VISIBLE))]
+    odd[blank] = True
+    if separator == "\t":
+        # Such cells may be quoted.
+        odd |= np.any([pc.starts_with(column, '"') for column in table.columns], axis=0)
+    elif has_breaks.any():
+        long = table.filter(has_breaks).columns
+        odd[has_breaks] |= have("\n", long[:1]) | have(separator, long)
+    return odd
 
 
 def _shape(cell: str) -> tuple[bool, bool]:
