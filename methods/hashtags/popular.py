@@ -1,6 +1,6 @@
-import numpy as np
+from scipy.sparse import csr_array
 
-from socialbench.core.arrays import Floats
+from socialbench.core.sparse_scores import SparseScores
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.posts import Posts
 
@@ -16,5 +16,5 @@ class Popular(HashtagMethod):
     def fit(self, problem: HashtagProblem) -> None:
         self._popularity = popularity(problem)
 
-    def score(self, queries: Posts) -> Floats:
-        return np.tile(self._popularity, (len(queries), 1))
+    def score(self, queries: Posts) -> SparseScores:
+        return SparseScores(csr_array((len(queries), len(self._popularity))), self._popularity)

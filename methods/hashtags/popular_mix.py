@@ -2,8 +2,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from socialbench.core.arrays import Floats
 from socialbench.core.settings import Search, Settings
+from socialbench.core.sparse_scores import SparseScores
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.posts import Posts
 
@@ -31,7 +31,7 @@ class PopularMix(HashtagMethod):
         self._by_item = TagProfiles(problem, problem.train.item, problem.items)
         self._fallback = fallback(problem)
 
-    def score(self, queries: Posts) -> Floats:
+    def score(self, queries: Posts) -> SparseScores:
         weight = self.settings.user_weight
         mixed = weight * self._by_user[queries.user] + (1 - weight) * self._by_item[queries.item]
-        return mixed + self._fallback
+        return SparseScores(mixed, self._fallback)

@@ -1,4 +1,4 @@
-from socialbench.core.arrays import Floats
+from socialbench.core.sparse_scores import SparseScores
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.posts import Posts
 
@@ -18,5 +18,5 @@ class UserPopular(HashtagMethod):
         self._by_user = TagProfiles(problem, problem.train.user, problem.users)
         self._fallback = fallback(problem)
 
-    def score(self, queries: Posts) -> Floats:
-        return self._by_user[queries.user] + self._fallback
+    def score(self, queries: Posts) -> SparseScores:
+        return SparseScores(self._by_user[queries.user], self._fallback)

@@ -3,13 +3,18 @@
 from collections import Counter
 from collections.abc import Callable
 from itertools import chain
+from typing import Any
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.sparse import csr_array
-from sklearn.feature_extraction.text import CountVectorizer
 
-from socialbench.core.arrays import Sparse, Texts
+from socialbench.core.arrays import Ragged, Sparse, Texts, count_pairs
 from socialbench.errors import DoesNotFitError
-from socialbench.text.tokens import content_words, tokenise
+from socialbench.text.chunks import distinct
+from socialbench.text.tokenised import content_tokens
+from socialbench.text.tokens import tokenise
 
 Analyser = Callable[[str], list[str]]
 
@@ -24,22 +29,37 @@ def document_frequency(analyser: Analyser, texts: Texts) -> Counter[str]:
 
 
 class Terms:
-    """The terms that at least `min_posts` of the texts have. There may be none."""
+    """The terms that at least `min_posts` of the texts have. There may be none.
 
-    def __init__(self, analyser: Analyser, texts: Texts, min_posts: int) -> None:
-        frequency = document_frequency(analyser, texts)
-        self.words = sorted(word for word, posts in frequency.items() if posts >= min_posts)
-        self._counter = CountVectorizer(analyzer=analyser, vocabulary=self.words)
+    A post's terms are its content words, or what `split` makes of each of them.
+    """
+
+    def __init__(self, texts: Texts, min_posts: int, split: Analyser | None = None) -> None:
+        self._split = split
+        counts, terms = self._all_counts(texts)
+        self._terms = terms.filter(counts.sign().sum(axis=0) >= min_posts).sort()
+        self.words: list[str] = self._terms.to_pylist()
 
     def counts(self, texts: Texts) -> Sparse:
         """Posts by terms."""
-        return csr_array(self._counter.transform(texts) if self.words else (len(texts), 0))
+        counts, terms = self._all_counts(texts)
+        known = np.asarray(pc.index_in(terms, self._terms).fill_null(-1), np.int64)
+        kept = counts @ count_pairs(np.arange(len(terms)), known, (len(terms), len(self.words)))
+        return csr_array(kept.sorted_indices(), dtype=np.int64)
+
+    def _all_counts(self, texts: Texts) -> tuple[Sparse, Any]:
+        words = content_tokens(texts)
+        if not self._split:
+            return words.counts, words.tokens
+        pieces = pa.array(map(self._split, words.vocabulary), pa.large_list(pa.large_string()))
+        terms, numbers = distinct(pieces.values)
+        return words.counts @ Ragged(numbers, np.asarray(pieces.offsets)).counts(len(terms)), terms
 
 
 class Vocabulary(Terms):
     """Words, stop words aside."""
 
     def __init__(self, texts: Texts, min_posts: int) -> None:
-        super().__init__(content_words, texts, min_posts)
+        super().__init__(texts, min_posts)
         if not self.words:
             raise DoesNotFitError(f"no word, stop words aside, is in min_posts={min_posts} training posts.")

@@ -3,8 +3,10 @@
 Each name is imported when it is first used, so that `bench --help` loads no heavy library.
 """
 
+import ast
+from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from socialbench.core import started as started
@@ -13,15 +15,21 @@ if TYPE_CHECKING:
     from socialbench.api import *  # noqa: F403
 else:
 
+    @cache
+    def _homes() -> dict[str, str]:
+        """The module of each public name. Importing `api` itself would load them all."""
+        statements = ast.parse(Path(__file__).with_name("api.py").read_bytes()).body
+        imports = (statement for statement in statements if isinstance(statement, ast.ImportFrom))
+        return {alias.name: statement.module for statement in imports for alias in statement.names}
+
     def __getattr__(name: str) -> object:
-        # Python asks here first for a submodule too, as in `from socialbench import registry`.
         if name == "testing":
             return import_module("socialbench.testing")
-        if name == "__all__" or not (name.startswith("_") or find_spec(f"{__name__}.{name}")):
-            api = import_module("socialbench.api")
-            if name == "__all__" or name in api.__all__:
-                return getattr(api, name)
+        if name == "__all__":
+            return sorted(_homes())
+        if name in _homes():
+            return getattr(import_module(_homes()[name]), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return list(import_module("socialbench.api").__all__)
+        return sorted(_homes())

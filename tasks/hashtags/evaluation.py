@@ -10,7 +10,7 @@ from socialbench.core.progress import track
 from socialbench.evaluation.experiment import HoldoutExperiment, Measurement, ScoredRows
 from socialbench.evaluation.method_runner import MethodRunner
 from socialbench.evaluation.metrics.ranking import DEPTH, SHOWN, coverage, ranking
-from socialbench.evaluation.ties import best_columns
+from socialbench.evaluation.ties import best_scores
 from socialbench.problems.hashtags import CompletionProblem, HashtagProblem, UserTagProblem, given_tags
 from socialbench.problems.posts import Posts
 
@@ -53,15 +53,14 @@ def rank_tags(
 ) -> RankedTags:
     method, seeds = runner.fit(problem), np.arange(len(queries)) if tie_seeds is None else tie_seeds
     width, count = len(problem.tags), len(queries)
+    given, tags, scores = given_tags(queries, width), [], []
     batch = max(1, SCORES_AT_ONCE // width)
-    tags, scores = [], []
     for start in track(range(0, count, batch), "Ranking tags"):
-        posts = queries.take(np.arange(start, min(start + batch, count)))
-        all_scores = runner.scores(method, posts, width)
-        if posts.given.astype(bool).any():
-            all_scores = np.where(given_tags(posts, width).toarray() > 0, np.finfo(float).min, all_scores)
-        tags.append(best_columns(all_scores, DEPTH, seeds[start : start + batch]))
-        scores.append(np.take_along_axis(all_scores, tags[-1], axis=1))
+        rows = np.arange(start, min(start + batch, count))
+        answer = runner.maybe_sparse_scores(method, queries.take(rows), width)
+        best = best_scores(answer, given[start : start + batch], DEPTH, seeds[rows])
+        tags.append(best[0])
+        scores.append(best[1])
     empty = no_input(hashtag_inputs(problem, queries), runner.input_kinds(method))
     return RankedTags(np.concatenate(tags), np.concatenate(scores), empty)
 

@@ -15,7 +15,7 @@ from socialbench.problems.edges import Edges
 from socialbench.problems.hashtags import HashtagProblem
 from socialbench.problems.posts import Posts
 from socialbench.problems.splits import Holdout
-from socialbench.text.hashtags import KnownTags, remove_hashtags
+from socialbench.text.hashtags import KnownTags, without_hashtags
 
 from ..shared.copies import post_copies
 from ..shared.inputs import all_posts, follow_edges, media_reader, post_inputs
@@ -62,16 +62,19 @@ class TaggedPosts:
                 f"no post of {corpus.name} has tags, in a tags column or as #tag in its text."
             )
         self.users = number_users(corpus)
-        self._everything = all_posts(corpus, self.users)
-        self._copies = post_copies(self._everything.take(self.tagged))
+        # Most posts have no tags, and their texts are never needed.
+        self._everything = all_posts(corpus, self.users, with_text=False)
+        self._texts = corpus.texts("posts", "text")
+        written = np.asarray(self._texts.take(self.tagged), object)
+        self._copies = post_copies(replace(self._everything.take(self.tagged), text=written))
         self._everything.copies[self.tagged] = enforced(self._copies, protocol)
         self.counts = left_out(unlabelled=len(self.untagged))
 
     def posts(self, rows: Ints, vocabulary: Numbering) -> Posts:
         """The posts without their hashtags. Only the training tags shape a text, never a test post's own."""
-        posts = self._everything.take(rows)
         known = KnownTags(vocabulary.ids) if self.corpus.has("posts", "tags") else None
-        return replace(posts, text=np.array([remove_hashtags(text, known) for text in posts.text], object))
+        texts = without_hashtags(self._texts.take(rows), known)
+        return replace(self._everything.take(rows), text=np.asarray(texts, object))
 
     def divided(self) -> tuple[TrainingPart, Ints]:
         """The training part, and the test's rows."""

@@ -15,7 +15,7 @@ from socialbench.evaluation.metrics.classification import Crosstab, classificati
 from socialbench.evaluation.ties import best_columns
 from socialbench.problems.interests import InterestProblem
 from socialbench.problems.posts import Posts
-from socialbench.text.tokens import content_words
+from socialbench.text.tokenised import content_tokens
 
 from ..shared.no_input import no_input, text_and_user
 from .reports import interest_reports
@@ -82,8 +82,8 @@ class ClusterExperiment(HoldoutExperiment[InterestProblem, Posts, Clusters]):
         return find_clusters(runner, self.problem, self.queries)
 
     def _coherence(self, clusters: Clusters, unit: Ints, units: int) -> clustering.Coherence:
-        documents = [content_words(text) for text in self.problem.train.text]
-        return clustering.Coherence(clusters.words, documents, unit, units)
+        posts = content_tokens(self.problem.train.text)
+        return clustering.Coherence(clusters.words, posts.counts, posts.vocabulary, unit, units)
 
     def _reports(
         self, clusters: Clusters, names: list[str] | None, *parts: tuple[Posts, Floats]
@@ -91,7 +91,7 @@ class ClusterExperiment(HoldoutExperiment[InterestProblem, Posts, Clusters]):
         user = np.concatenate([posts.user for posts, _ in parts])
         weights = np.concatenate([weights for _, weights in parts])
         # A post with no word, or none that the method knows, says nothing of its author's interests.
-        has_words = np.array([bool(content_words(text)) for posts, _ in parts for text in posts.text])
+        has_words = np.concatenate([content_tokens(posts.text).has_any for posts, _ in parts])
         has_words &= (np.ptp(weights, axis=1) > 0) | (weights.shape[1] == 1)
         return interest_reports(
             weights[has_words], user[has_words], self.names.users, clusters.shown_words, names

@@ -11,6 +11,7 @@ from socialbench.cache.representations import cached_vectors
 from socialbench.core.arrays import Floats, Ints, Texts, connected
 from socialbench.core.notes import taking_notes
 from socialbench.problems.posts import Posts
+from socialbench.text.chunks import as_arrow
 from socialbench.text.copies import TextCopies, compare_texts
 
 _TEXTS_WORTH_CACHING = 20_000
@@ -49,7 +50,9 @@ def text_codes(keys: Texts) -> Ints:
     return np.where(keys == "", -1, pd.factorize(keys)[0])
 
 
-def compared(texts: Texts) -> TextCopies:
+def compared(column: Texts) -> TextCopies:
+    texts = as_arrow(column)
+
     def compare() -> Floats:
         return np.array(compare_texts(texts), float)
 

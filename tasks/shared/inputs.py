@@ -15,27 +15,35 @@ from socialbench.problems.posts import Posts, ReadMedia, empty_tuples
 from .numbering import Numbering, flatten, number_items
 
 
-def all_posts(corpus: Corpus, users: Numbering) -> Posts:
+def all_posts(corpus: Corpus, users: Numbering, *, with_text: bool = True) -> Posts:
     """Every post, in the table's order, which the task must not pass on. Copies are not marked yet."""
     digests, cells = corpus.media_digests, corpus.column("posts", "image")
-    image, more_images = np.full(len(cells), "", object), empty_tuples(len(cells))
-    for row in np.flatnonzero(cells != ""):
+    image, more_images, video = _blanks(len(cells)), empty_tuples(len(cells)), _blanks(len(cells))
+    has_video = corpus.filled("posts", "video")
+    video[has_video] = [digests[path] for path in corpus.column("posts", "video")[has_video]]
+    for row in np.flatnonzero(corpus.filled("posts", "image")):
         image[row], *others = dict.fromkeys(digests[path] for path in paths_in(cells[row]))
         more_images[row] = tuple(others)
     return Posts(
-        user=users(corpus.column("posts", "user_id")),
-        item=number_items(corpus)(corpus.column("posts", "item_id")),
+        user=users(corpus.texts("posts", "user_id")),
+        item=number_items(corpus)(corpus.texts("posts", "item_id")),
         time=corpus.column("posts", "time"),
-        text=corpus.column("posts", "text"),
+        text=corpus.column("posts", "text") if with_text else _blanks(len(cells)),
         image=image,
         more_images=more_images,
-        video=np.array([digests.get(path, "") for path in corpus.column("posts", "video")], object),
+        video=video,
         likes=corpus.column("posts", "likes"),
         latitude=corpus.column("posts", "latitude"),
         longitude=corpus.column("posts", "longitude"),
         given=empty_tuples(corpus.rows("posts")),
         copies=np.full(corpus.rows("posts"), -1),
     )
+
+
+def _blanks(count: int) -> Texts:
+    blanks = np.empty(count, object)
+    blanks.fill("")
+    return blanks
 
 
 def media_reader(corpus: Corpus) -> ReadMedia:
@@ -46,7 +54,7 @@ def media_reader(corpus: Corpus) -> ReadMedia:
 
 def follow_edges(corpus: Corpus, users: Numbering, post_ids: Texts | None = None) -> Edges:
     """The follow graph, with a weight of one where none is given. `post_ids` ties edges to their posts."""
-    source, target = (users(corpus.column("follows", name)) for name in ("user_id", "follows_id"))
+    source, target = (users(corpus.texts("follows", name)) for name in ("user_id", "follows_id"))
     weight = np.nan_to_num(corpus.column("follows", "weight"), nan=1.0)
     if post_ids is None or not corpus.has("follows", "post_ids"):
         return Edges(source, target, weight, np.full(len(source), -1))

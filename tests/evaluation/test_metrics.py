@@ -86,12 +86,12 @@ def test_clusters_can_not_agree_with_a_single_class():
 
 
 def test_npmi_and_word_diversity_on_a_worked_example():
-    documents = [["a", "b"], ["a", "b", "b"], ["a", "c"], ["d"]]
+    documents = csr_array([[1, 1, 0, 0], [1, 2, 0, 0], [1, 0, 1, 0], [0, 0, 0, 1]]), list("abcd")
     ab = math.log((2 / 4) / (3 / 4 * 2 / 4)) / -math.log(2 / 4)
-    npmi = clustering.Coherence([["a", "b"], ["c", "d"], ["a"]], documents, np.array([0, 0, 1, 2]), 3)
+    npmi = clustering.Coherence([["a", "b"], ["c", "d"], ["a"]], *documents, np.array([0, 0, 1, 2]), 3)
     # Without its last two units, a and b are in every document.
     assert npmi(np.array([[1, 1, 1], [3, 0, 0]])) == pytest.approx([(ab - 1) / 2, (1 - 1) / 2])
-    assert clustering.Coherence([["a", "unseen"]], documents, np.arange(4), 4)(np.ones((1, 4))) == -1
+    assert clustering.Coherence([["a", "unseen"]], *documents, np.arange(4), 4)(np.ones((1, 4))) == -1
     assert clustering.word_diversity([["a", "b"], ["a", "c"]]) == 3 / 4
 
 

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.sparse import csr_array
 
-from socialbench.evaluation.ties import best_columns
+from socialbench.core.sparse_scores import SparseScores
+from socialbench.evaluation.ties import best_columns, best_scores
 
 
 @pytest.mark.parametrize("levels", [1, 3, 500, 10**9])
@@ -25,3 +27,15 @@ def test_each_tied_column_comes_first_as_often(tied):
     scores[:, tied] = 1
     wins = np.bincount(best_columns(scores, 1)[:, 0], minlength=100)[tied]
     assert stats.chisquare(wins).pvalue > 0.001
+
+
+@pytest.mark.parametrize("width", [4, 60, 3000])
+@pytest.mark.parametrize("levels", [1, 3, 1000])
+def test_sparse_scores_rank_as_their_dense_form(width, levels):
+    rng, seeds = np.random.default_rng(0), np.arange(40) * 7
+    own, barred = (csr_array(rng.random((40, width)) < 5 / width, dtype=float) for _ in range(2))
+    own.data[:] = rng.integers(-levels, levels + 1, own.nnz)
+    scores = SparseScores(own, rng.integers(levels, size=width).astype(float))
+    for given in (barred, csr_array(own.shape)):
+        found, expected = (best_scores(form, given, 10, seeds) for form in (scores, np.asarray(scores)))
+        assert np.array_equal(found, expected)

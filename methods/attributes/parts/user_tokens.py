@@ -1,53 +1,49 @@
 """Every user's posts as token numbers, or as code points."""
 
-from array import array
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import cast
 
 import numpy as np
 
-from socialbench.core.arrays import Ints, Ragged
-from socialbench.core.progress import track
+from socialbench.core.arrays import Ints, Ragged, Sparse
 from socialbench.problems.attributes import Network
-from socialbench.text.tokens import TokenKind, scan, split_chunks
+from socialbench.text.tokenised import Tokenised
 
 from .per_network import per_network
 
 END_OF_POST = -1
-_END = array("i", [END_OF_POST]).tobytes()
 
 
 @dataclass(frozen=True, eq=False)
 class UserTokens:
-    vocabulary: dict[str, TokenKind]
-    numbers: Ragged
-    """For each user, positions in the vocabulary, with `END_OF_POST` after each post."""
+    by_post: Tokenised
+    first_posts: Ints
+    """Where each user's posts start, and the last one's end."""
 
+    @property
+    def vocabulary(self) -> list[str]:
+        return self.by_post.vocabulary
 
-class _PackedStretches(dict[str, bytes]):
-    """Each distinct stretch is scanned once. Its numbers are bytes, which join at the speed of C."""
+    @cached_property
+    def numbers(self) -> Ragged:
+        """For each user, positions in the vocabulary, with `END_OF_POST` after each post."""
+        posts = self.by_post.numbers
+        ended = np.insert(posts.values, posts.offsets[1:], END_OF_POST)
+        return Ragged(ended, posts.offsets[self.first_posts] + self.first_posts)
 
-    def __init__(self) -> None:
-        self.kinds: dict[str, TokenKind] = {}
-        self._numbers: dict[str, int] = {}
-
-    def __missing__(self, stretch: str) -> bytes:
-        tokens = scan(stretch)
-        self.kinds.update(tokens)
-        numbers = [self._numbers.setdefault(token, len(self._numbers)) for token, _ in tokens]
-        return self.setdefault(stretch, array("i", numbers).tobytes())
+    def counts(self) -> Sparse:
+        """Users by tokens."""
+        posts = self.by_post.numbers
+        return Ragged(posts.values, posts.offsets[self.first_posts]).counts(len(self.by_post.tokens))
 
 
 @per_network
 def user_tokens(network: Network) -> UserTokens:
-    packed = _PackedStretches()
-    users = [
-        b"".join(b"".join(map(packed.__getitem__, split_chunks(text))) + _END for text in texts)
-        for texts in track(network.texts, "Tokenising")
-    ]
-    numbers = np.frombuffer(b"".join(users), np.intc).astype(np.int64)
-    return UserTokens(packed.kinds, Ragged(numbers, np.cumsum([0, *map(len, users)]) // len(_END)))
+    posts, has_text = network.posts, network.posts.text.astype(bool)
+    first_posts = np.searchsorted(posts.user[has_text], np.arange(len(network) + 1))
+    return UserTokens(Tokenised.of(posts.text[has_text]), first_posts)
 
 
 def code_points(users: Iterable[list[str]], spell: Callable[[str], str] = str) -> Ragged:

@@ -29,11 +29,17 @@ class TagProfiles:
     """Each tag's share of a user's, or of an item's, tag uses."""
 
     def __init__(self, problem: HashtagProblem, owner: Ints, owners: int) -> None:
-        self._counts = posts_by(owner, owners) @ problem.train_tags
+        self._shares = row_shares(posts_by(owner, owners) @ problem.train_tags)
 
-    def __getitem__(self, owner: Ints) -> Floats:
-        counts = self._counts[owner].toarray()
-        return divide(counts, counts.sum(axis=1, keepdims=True), 0.0)
+    def __getitem__(self, owner: Ints) -> Sparse:
+        return self._shares[owner]
+
+
+def row_shares(weights: Sparse) -> Sparse:
+    """Each stored weight as a share of its row's sum."""
+    sums = np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
+    shares = csr_array((divide(weights.data, sums, 0.0), weights.indices, weights.indptr), weights.shape)
+    return shares.sorted_indices()
 
 
 def cooccurrence(tags: Sparse, weights: Floats | None = None) -> Sparse:

@@ -1,4 +1,3 @@
-from itertools import islice
 from typing import Annotated
 
 import numpy as np
@@ -12,7 +11,7 @@ from socialbench.core.progress import track
 from socialbench.core.settings import Search
 from socialbench.problems.interests import InterestMethod, InterestProblem
 from socialbench.problems.posts import Posts
-from socialbench.text.tokens import content_words
+from socialbench.text.tokenised import content_tokens
 
 from ...parts.encoders.settings import PostEncoderSettings
 from ...parts.kernels.top_k import keep_top_k
@@ -67,10 +66,10 @@ class Fusion(InterestMethod):
         settings = self.settings
         order = permutation(len(problem.train), self.seed)
         # Posts without words, such as bare links, are all alike, and would make a cluster.
-        worded = islice((row for row in order if content_words(problem.train.text[row])), _MOST_POSTS)
-        posts = problem.train.take(np.sort(np.fromiter(worded, np.int64)))
+        worded = order[content_tokens(problem.train.text).has_any[order]]
+        posts = problem.train.take(np.sort(worded[:_MOST_POSTS]))
         self._words = Vocabulary(posts.text, settings.min_posts)
-        self._terms = self._words, Terms(_characters, posts.text, settings.min_posts)
+        self._terms = self._words, Terms(posts.text, settings.min_posts, _characters)
         self._idfs = [idf(terms.counts(posts.text)) for terms in self._terms]
         self._authors = int(posts.user.max()) + 1
         self._sentences = SentenceEncoder(settings, posts.text)
@@ -107,7 +106,7 @@ class Fusion(InterestMethod):
         return max((refine(labels, _ROUNDS) for labels in restarts), key=lambda run: run.likelihood)
 
     def score(self, queries: Posts) -> Floats:
-        has_words = np.array([bool(content_words(text)) for text in queries.text])
+        has_words = content_tokens(queries.text).has_any
         counts = self._counts(queries)
         embeddings = self._reduce(self._sentences(queries.text)) * has_words[:, None]
         log_joint = self._mixture.log_joint(embeddings, counts)
@@ -126,6 +125,6 @@ class Fusion(InterestMethod):
         return [*top_terms, one_hot(np.where(posts.user < self._authors, posts.user, -1), self._authors)]
 
 
-def _characters(text: str) -> list[str]:
+def _characters(word: str) -> list[str]:
     """A rare Chinese word, such as a name, often shares a character with the common words of its topic."""
-    return _HAN.findall("".join(content_words(text)))
+    return _HAN.findall(word)

@@ -27,7 +27,8 @@ def shuffle_rows(rows: Any, seed: int) -> Any:
 def count_pairs(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
     """How often each (row, column) occurs. A pair with -1, which means unknown, is left out."""
     known = (rows >= 0) & (columns >= 0)
-    return csr_array((np.ones(known.sum()), (rows[known], columns[known])), shape=shape)
+    pairs = (rows, columns) if known.all() else (rows[known], columns[known])
+    return csr_array((np.ones(len(pairs[0])), pairs), shape=shape)
 
 
 def connected(rows: Ints, keys: Ints, count: int) -> Ints:
@@ -70,7 +71,9 @@ class Ragged:
         """A copy of each `values[start:stop]`, and of nothing else in `values`."""
         lengths = stops - starts
         offsets = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
-        return cls(values[np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])], offsets)
+        places = np.repeat(starts - offsets[:-1], lengths)
+        places += np.arange(offsets[-1])
+        return cls(values[places], offsets)
 
     @classmethod
     def from_csr(cls, matrix: Sparse) -> Self:

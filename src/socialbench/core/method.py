@@ -6,6 +6,7 @@ from typing import ClassVar, Generic, TypeVar, get_type_hints
 from socialbench.core.arrays import Floats
 from socialbench.core.papers import Paper
 from socialbench.core.settings import Settings
+from socialbench.core.sparse_scores import SparseScores
 
 ProblemT = TypeVar("ProblemT")
 QueriesT = TypeVar("QueriesT")
@@ -45,5 +46,5 @@ class Method(ABC, Generic[ProblemT, QueriesT]):
         """Learn from the problem's training part, taking all randomness from `self.seed`."""
 
     @abstractmethod
-    def score(self, queries: QueriesT) -> Floats:
+    def score(self, queries: QueriesT) -> Floats | SparseScores:
         """One row for each query, which must not depend on the other queries in the batch."""

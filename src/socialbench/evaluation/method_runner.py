@@ -9,6 +9,7 @@ import numpy as np
 
 from socialbench.core.arrays import Floats
 from socialbench.core.method import Method
+from socialbench.core.sparse_scores import SparseScores
 from socialbench.errors import RunError
 
 _ROUNDING = 1e-4
@@ -39,19 +40,25 @@ class MethodRunner:
 
     def scores(self, method: Method[Any, Any], queries: Sized, *columns: int | None) -> Floats:
         """Finite scores, one row for each query. A `columns` of None lets the method choose the width."""
+        return np.asarray(self.maybe_sparse_scores(method, queries, *columns))
+
+    def maybe_sparse_scores(
+        self, method: Method[Any, Any], queries: Sized, *columns: int | None
+    ) -> Floats | SparseScores:
         with self.timed():
             answer = method.score(queries)
         try:
-            scores = np.asarray(answer, float)
+            scores = answer if isinstance(answer, SparseScores) else np.asarray(answer, float)
         except (TypeError, ValueError):
             raise self.failure(f"returned {type(answer).__name__}, not an array of numbers") from None
         wanted = (len(queries), *columns)
-        if scores.ndim != len(wanted) or any(
+        if len(scores.shape) != len(wanted) or any(
             n not in (None, m) for n, m in zip(wanted, scores.shape, strict=True)
         ):
             shape = str(wanted).replace("None", "any")
             raise self.failure(f"returned scores of shape {scores.shape} where {shape} were asked for")
-        if not np.isfinite(scores).all():
+        parts = (scores.own.data, scores.shared) if isinstance(scores, SparseScores) else (scores,)
+        if not all(np.isfinite(part).all() for part in parts):
             raise self.failure(f"returned {np.count_nonzero(~np.isfinite(scores))} NaN or infinite scores")
         return scores
 

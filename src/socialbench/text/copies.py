@@ -3,19 +3,20 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from socialbench.core.arrays import Bools, Floats, Ints, Ragged, Texts, connected
-from socialbench.text.hashtags import remove_hashtags
-from socialbench.text.tokens import normalise
+from socialbench.core.arrays import Bools, Floats, Ints, Ragged, connected
+from socialbench.text.chunks import as_arrow, distinct, matches
+from socialbench.text.hashtags import are_marked, without_hashtags
+from socialbench.text.tokens import normalise_all
 
 MIN_WORDS = 5
 """A shorter text is a stock phrase, which people also write without copying."""
 # So is one of fewer than _LONG words, if more than _FEW_POSTS have it without reposting.
 _LONG, _FEW_POSTS = 8, 10
 _MAX_CONTINUATIONS = 5
+_OPENING = 16
 
 # These are RE2 patterns, for text in lower case and ordinary width.
 _HANDLE = r"@[\pL\pN_·-]+(?:\.[a-z0-9_]+)*"
@@ -41,48 +42,52 @@ class TextCopies(NamedTuple):
     is_repost: Bools
 
 
-def compare_texts(texts: Texts) -> TextCopies:
+def compare_texts(texts: Any) -> TextCopies:
     """`texts` are plain, as a corpus holds them."""
-    code, distinct = pd.factorize(texts)
-    plain = _plain(distinct)
+    texts, code = distinct(as_arrow(texts))
+    plain = _plain(texts)
     parts = pc.split_pattern(pc.replace_substring_regex(plain, _REPOST, _SEPARATOR), _SEPARATOR)
     owner, pieces = pc.list_parent_indices(parts).to_numpy(), pc.list_flatten(parts)
     letters, words = _letters(pieces)
     # Of a chain of reposts, the last long piece is the original. Comments would join unrelated chains.
     order = np.lexsort((words > 0, words >= MIN_WORDS, owner))
-    quoted = order[np.cumsum(np.bincount(owner, minlength=len(distinct))) - 1]
-    is_repost = quoted > np.searchsorted(owner, np.arange(len(distinct)))
+    quoted = order[np.cumsum(np.bincount(owner, minlength=len(texts))) - 1]
+    is_repost = quoted > np.searchsorted(owner, np.arange(len(texts)))
     pieces, encoded, words = pieces.take(quoted), letters.take(quoted).dictionary_encode(), words[quoted]
     wording = np.where(words > 0, encoded.indices.to_numpy(), -1).astype(np.int64)
 
     def uses(among: Bools) -> Floats:
         return np.bincount(wording + 1, np.bincount(code) * among)[wording + 1].astype(float)
 
-    written, retweets = uses(~is_repost), uses(_matches(plain, rf"^(?:{_RETWEET})"))
+    written, retweets = uses(~is_repost), uses(matches(plain, rf"^(?:{_RETWEET})"))
     is_key = (words >= _LONG) | ((words >= MIN_WORDS) & (written <= _FEW_POSTS))
     # Even a short text is a copy where it says so, unless several people have written it themselves.
     is_key |= (words > 0) & (retweets > 0) & (written <= 1)
     # A copy may be cut short, or have a comment added, so these also match the texts that they start.
-    cut = np.flatnonzero(_matches(pieces, _CUT))
+    cut = np.flatnonzero(matches(pieces, _CUT))
     starts, start_words = _letters(pc.replace_substring_regex(pieces.take(cut), _CUT, ""))
     cut, starts = cut[start_words >= MIN_WORDS], starts.filter(start_words >= MIN_WORDS)
     long = np.flatnonzero(words >= np.where(is_repost, MIN_WORDS, _LONG))
-    start, longer = _continuations(pa.concat_arrays([starts, letters.take(quoted[long])]), encoded.dictionary)
+    starts = pa.concat_arrays([starts, encoded.dictionary.take(wording[long])])
+    start, longer = _continuations(
+        starts, np.append(np.full(len(cut), -1), wording[long]), encoded.dictionary
+    )
     text = np.concatenate([np.flatnonzero(is_key), np.append(cut, long)[start]])
-    group = connected(text, np.concatenate([wording[is_key], longer]), len(distinct))[code]
+    group = connected(text, np.concatenate([wording[is_key], longer]), len(texts))[code]
     has_copy = np.isin(code, text) & (np.bincount(group)[group] > 1)
     return TextCopies(np.where(has_copy, group, -1), wording[code], words[code], is_repost[code])
 
 
-def _plain(texts: Texts) -> Any:
-    plain = (normalise(remove_hashtags(text) if "#" in text or "＃" in text else text) for text in texts)
-    return pa.array(plain, pa.large_string())
+def _plain(texts: Any) -> Any:
+    is_marked = are_marked(texts)
+    texts = pc.replace_with_mask(texts, is_marked, without_hashtags(texts.filter(is_marked)))
+    return normalise_all(texts)
 
 
 def _letters(pieces: Any) -> tuple[Any, Floats]:
     """Each piece's letters and digits, and its words. Two characters of an unspaced script are a word."""
     bare = pc.replace_substring_regex(pieces, rf"{_ADDED}|[^\pL\pN\pM @\[]+|[@\[\x{{fe0f}}]", " ")
-    is_unspaced = _matches(bare, f"[{_UNSPACED}]")
+    is_unspaced = matches(bare, f"[{_UNSPACED}]")
     bare = pc.ascii_trim_whitespace(bare)
     letters = pc.replace_substring(bare, " ", "")
     words = pc.list_value_length(pc.ascii_split_whitespace(bare)).to_numpy().astype(float)
@@ -95,8 +100,27 @@ def _letters(pieces: Any) -> tuple[Any, Floats]:
     return letters, words * (pc.binary_length(letters).to_numpy() > 0)
 
 
-def _continuations(starts: Any, wordings: Any) -> tuple[Ints, Ints]:
-    """Pairs of a start and a wording with that prefix. A prefix of many is a template, and left out."""
+def _continuations(starts: Any, own: Ints, wordings: Any) -> tuple[Ints, Ints]:
+    """Pairs of a start and a wording with that prefix. `own` is the wording that a start is, or -1."""
+    # Sorting is slow, and few texts open as another does.
+    _, opening = distinct(_first_bytes(pa.concat_arrays([wordings, starts.filter(own < 0)]), _OPENING))
+    is_shared = (np.bincount(opening) > 1)[opening[: len(wordings)]]
+    short = starts.filter(np.asarray(pc.binary_length(starts)) < _OPENING)
+    is_shared |= np.array(pc.is_in(_first_bytes(wordings, MIN_WORDS), _first_bytes(short, MIN_WORDS)), bool)
+    is_alone = np.append(~is_shared, False)[own]
+    start, longer = _prefix_pairs(starts.filter(~is_alone), wordings.filter(is_shared))
+    return (
+        np.append(np.flatnonzero(is_alone), np.flatnonzero(~is_alone)[start]),
+        np.append(own[is_alone], np.flatnonzero(is_shared)[longer]),
+    )
+
+
+def _first_bytes(texts: Any, count: int) -> Any:
+    return pc.binary_slice(texts.cast(pa.large_binary()), 0, count)
+
+
+def _prefix_pairs(starts: Any, wordings: Any) -> tuple[Ints, Ints]:
+    """A prefix of many wordings is a template, and left out."""
     both = pa.concat_arrays([starts, wordings])
     # The sort is stable, so each start stands right before all that begins with it.
     order = pc.sort_indices(both).to_numpy().astype(np.int64)
@@ -110,9 +134,5 @@ def _continuations(starts: Any, wordings: Any) -> tuple[Ints, Ints]:
         active = active[np.fromiter(begins, bool, len(active))]
         sizes[active] += 1
     sizes[active] = 0
-    matches = Ragged.from_slices(order[is_wording] - len(starts), following, following + sizes)
-    return start[matches.owners], matches.values
-
-
-def _matches(texts: Any, pattern: str) -> Bools:
-    return np.asarray(pc.match_substring_regex(texts, pattern), bool)
+    found = Ragged.from_slices(order[is_wording] - len(starts), following, following + sizes)
+    return start[found.owners], found.values

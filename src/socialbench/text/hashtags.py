@@ -6,13 +6,26 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import regex
 
-from socialbench.core.arrays import Texts
+from socialbench.core.arrays import Bools, Texts
 from socialbench.text.boilerplate import TAG_KIND
 from socialbench.text.chinese import simplify
+from socialbench.text.chunks import (
+    CLOSING,
+    PLAIN_TAG,
+    as_arrow,
+    bare,
+    chunks_of,
+    distinct,
+    matches,
+    occurrences,
+)
 from socialbench.text.invisible import visible
 from socialbench.text.patterns import HASHTAGS, LETTER, LINK
 
@@ -31,6 +44,7 @@ _TAG_PAGE = regex.compile(
 _MAYBE_A_TAG_PAGE = re.compile(r"/tag|/hashtag/|%23|huati\.|\]\(")
 _MARKS = regex.compile("[#＃]")
 _CLOSING_MARK = regex.compile(r"[#＃](?!\w)")
+_OTHER_SPACE = r"[\x1c-\x1f\x85\pZ]"
 _LONGEST_TAG = 200
 _SEPARATORS = regex.compile("[,，、;；|]")
 _KIND_SUFFIX = regex.compile(rf"(?<=.)(?:{TAG_KIND})+$")
@@ -55,6 +69,28 @@ def find_hashtags(text: str) -> tuple[str, ...]:
     if not _is_marked(text):
         return ()
     return tuple(dict.fromkeys(chain.from_iterable(map(tag_names, _HASHTAGS.findall(text)))))
+
+
+def hashtags_of(texts: Any) -> Texts:
+    """`find_hashtags` for a column of texts."""
+    texts = as_arrow(texts)
+    rows = np.flatnonzero(are_marked(texts))
+    chunks, offsets = chunks_of(texts.take(rows))
+    is_marked = are_marked(chunks)
+    marked, numbers = distinct(chunks.filter(is_marked))
+    found, is_plain = np.empty(len(marked), object), matches(marked, PLAIN_TAG)
+    found[is_plain] = np.fromiter(zip(pc.ascii_ltrim(bare(marked.filter(is_plain)), "#").to_pylist()), object)
+    found[~is_plain] = np.fromiter(map(find_hashtags, marked.filter(~is_plain).to_pylist()), object)
+    of_chunk, offsets = found[numbers], np.append(0, np.cumsum(is_marked))[offsets]
+    tags = np.empty(len(texts), object)
+    tags.fill(())
+    tags[rows] = of_chunk[offsets[:-1]]
+    several = np.flatnonzero(np.diff(offsets) > 1)
+    parts = map(
+        of_chunk.tolist().__getitem__, map(slice, offsets[several].tolist(), offsets[several + 1].tolist())
+    )
+    tags[rows[several]] = np.fromiter((tuple(dict.fromkeys(chain(*cells))) for cells in parts), object)
+    return tags
 
 
 def split_marked(cell: str) -> list[str]:
@@ -89,7 +125,7 @@ def merge_spellings(tags: Texts) -> Texts:
 
     A tie goes to Simplified. Where that spelling never occurs, as in Japanese or in Taiwan, nothing changes.
     """
-    uses = Counter(chain.from_iterable(tags))
+    uses = Counter(chain.from_iterable(filter(None, tags)))
     others = defaultdict(list)
     for tag in uses:
         if (simplified := simplify(tag)) != tag and simplified in uses:
@@ -146,9 +182,41 @@ def remove_hashtags(text: str, known: KnownTags | None = None) -> str:
     return " ".join((_MAYBE_A_TAG.sub(" ", text) if _is_marked(text) else text).split())
 
 
+def without_hashtags(texts: Any, known: KnownTags | None = None) -> Any:
+    """`remove_hashtags` for a column of texts, as an Arrow array."""
+    texts = as_arrow(texts)
+    if known:
+        # A known tag may hold spaces.
+        is_marked = are_marked(texts)
+        cleaned = [remove_hashtags(text, known) for text in texts.filter(is_marked).to_pylist()]
+        rest = without_hashtags(texts.filter(~is_marked))
+        return pc.replace_with_mask(
+            pc.replace_with_mask(texts, is_marked, as_arrow(cleaned)), ~is_marked, rest
+        )
+    chunks, offsets = chunks_of(texts)
+    may_change = are_marked(chunks)
+    # Far fewer texts than chunks need to be searched for what is rare.
+    is_odd = matches(texts, f"{_MAYBE_A_TAG_PAGE.pattern}|{_OTHER_SPACE}")
+    may_change |= np.repeat(is_odd, np.diff(offsets))
+    marked, numbers = distinct(chunks.filter(may_change))
+    is_other = ~matches(marked, PLAIN_TAG)
+    after_tag = pc.replace_substring_regex(marked, f"^[^{CLOSING}:]+", "")
+    cleaned = as_arrow(list(map(remove_hashtags, marked.filter(is_other).to_pylist())))
+    chunks = pc.replace_with_mask(
+        chunks, may_change, pc.replace_with_mask(after_tag, is_other, cleaned).take(numbers)
+    )
+    is_left = np.asarray(pc.binary_length(chunks)) > 0
+    lists = pa.LargeListArray.from_arrays(np.append(0, np.cumsum(is_left))[offsets], chunks.filter(is_left))
+    return pc.binary_join(lists, pa.scalar(" ", texts.type))
+
+
 @lru_cache(maxsize=2**14)
 def _fold(character: str) -> str:
     return simplify(unicodedata.normalize("NFKD", visible(character)).casefold().strip())
+
+
+def are_marked(texts: Any) -> Bools:
+    return occurrences(texts, "#", "＃") > 0
 
 
 def _is_marked(text: str) -> bool:

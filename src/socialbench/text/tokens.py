@@ -1,13 +1,15 @@
 """The tokeniser."""
 
 import unicodedata
-from functools import lru_cache
-from typing import Literal
+from functools import cache, lru_cache
+from typing import Any, Literal
 
+import pyarrow.compute as pc
 import regex
 
 from socialbench.text import patterns
 from socialbench.text.chinese import has_han, simplify
+from socialbench.text.chunks import LETTERS, as_arrow, matches
 from socialbench.text.hashtags import tag_names
 from socialbench.text.stop_words import stop_words
 
@@ -22,14 +24,19 @@ _PIECES = {
     "word": patterns.WORD,
     "han": patterns.HAN,
 }
-_PIECE = regex.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PIECES.items()), regex.V1)
 _CLOSING_MARK = regex.compile(r"#(?<=\S#)(?!\w)")
-
+_MAY_CHANGE = rf"[^\x00-\x7f{LETTERS}¡¿«»°·–—‘’“”•…€\x{{2600}}-\x{{27bf}}\x{{fe0f}}\x{{1f300}}-\x{{1faff}}]"
 
 Token = tuple[str, TokenKind]
 
 
-def split_chunks(text: str) -> list[str]:
+@cache
+def _piece() -> regex.Pattern[str]:
+    """Compiled late, since that is slow."""
+    return regex.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PIECES.items()), regex.V1)
+
+
+def _chunks(text: str) -> list[str]:
     """Chunks of `text` that can be tokenised separately. Most recur, so their tokens can be cached."""
     text = unicodedata.normalize("NFKC", text)
     # No token but a closed tag holds a space.
@@ -37,12 +44,12 @@ def split_chunks(text: str) -> list[str]:
     return [text] if may_close else text.split()
 
 
-def scan(chunk: str) -> tuple[Token, ...]:
+def _scan(chunk: str) -> tuple[Token, ...]:
     """The tokens of a chunk with their kinds. Emoji count as emoticons, and punctuation is dropped."""
     if chunk.isascii() and chunk.isalnum():
         return ((chunk.lower(), "word"),)
     tokens: list[Token] = []
-    for match in _PIECE.finditer(chunk):
+    for match in _piece().finditer(chunk):
         piece, kind = match.group(), match.lastgroup
         if kind == "word":
             tokens.append((piece.lower().replace("’", "'"), "word"))
@@ -63,19 +70,22 @@ def scan(chunk: str) -> tuple[Token, ...]:
     return tuple(tokens)
 
 
+def tokens_with_kinds(text: str) -> list[Token]:
+    return [token for chunk in _chunks(text) for token in _cached_scan(chunk)]
+
+
 def tokenise(text: str) -> list[str]:
     """Words in lower case and Simplified Chinese; emoji, emoticons, hashtags, mentions and links whole."""
-    return [token for chunk in split_chunks(text) for token, _ in _cached_scan(chunk)]
+    return [token for token, _ in tokens_with_kinds(text)]
 
 
 def content_words(text: str) -> list[str]:
-    """The words and hashtags that can name a topic: no stop words, numbers, mentions or links."""
-    return [
-        token
-        for chunk in split_chunks(text)
-        for token, kind in _cached_scan(chunk)
-        if kind in ("word", "hashtag") and token not in stop_words() and not token.isdigit()
-    ]
+    return [token for token, kind in tokens_with_kinds(text) if is_content_word(token, kind)]
+
+
+def is_content_word(token: str, kind: TokenKind) -> bool:
+    """Words and hashtags can name a topic. Stop words, numbers, mentions and links can't."""
+    return kind in ("word", "hashtag") and token not in stop_words() and not token.isdigit()
 
 
 def normalise(text: str) -> str:
@@ -83,4 +93,11 @@ def normalise(text: str) -> str:
     return simplify(unicodedata.normalize("NFKC", text).lower())
 
 
-_cached_scan = lru_cache(maxsize=2**17)(scan)
+def normalise_all(texts: Any) -> Any:
+    """`normalise` for an Arrow array. Latin letters, the usual punctuation and emoji need only lower case."""
+    is_odd = matches(texts, _MAY_CHANGE)
+    normalised = as_arrow(list(map(normalise, texts.filter(is_odd).to_pylist())))
+    return pc.replace_with_mask(pc.utf8_lower(pc.replace_substring(texts, "…", "...")), is_odd, normalised)
+
+
+_cached_scan = lru_cache(maxsize=2**17)(_scan)

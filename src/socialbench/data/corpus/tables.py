@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from socialbench.cache.digests import digest_arrays, digest_json
@@ -25,6 +27,7 @@ from socialbench.data.corpus.report import report
 from socialbench.data.corpus.schema import TABLES
 from socialbench.data.corpus.tags import complete_tags, tags_in
 from socialbench.errors import InputError, unknown_name
+from socialbench.text.chunks import as_arrow
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -113,8 +116,19 @@ class Corpus:
         values.fill(empty)
         return values
 
+    def texts(self, table: str, name: str) -> Any:
+        """A text column as an Arrow array, which costs no Python string for each row."""
+        if name in self._tables.get(table, ()):
+            return as_arrow(self._tables[table][name])
+        return pa.repeat(pa.scalar("", pa.large_string()), self.rows(table))
+
+    def _is_text(self, table: str, name: str) -> bool:
+        return isinstance(blank(TABLES[table].columns[name]), str)
+
     def filled(self, table: str, name: str) -> NDArray[np.bool_]:
         """Which cells of a column are not blank."""
+        if self._is_text(table, name):
+            return np.asarray(pc.binary_length(self.texts(table, name))) > 0
         values = self.column(table, name)
         return values.astype(bool) if values.dtype == object else ~np.isnan(values)
 
@@ -130,7 +144,7 @@ class Corpus:
         return (
             self.column("posts", "tags")
             if self.has("posts", "tags")
-            else tags_in(self.column("posts", "text"))
+            else tags_in(self.texts("posts", "text"))
         )
 
     def _read(self, tables: Mapping[str, tuple[pd.DataFrame, Origin]], options: ReadOptions) -> None:
@@ -155,7 +169,9 @@ class Corpus:
     def digest(self) -> str:
         """Identifies the content, whatever file type, separator or encoding it was saved with."""
         columns = {
-            f"{table}.{name}": digest_arrays([self.column(table, name)])
+            f"{table}.{name}": digest_arrays(
+                [(self.texts if self._is_text(table, name) else self.column)(table, name)]
+            )
             for table, frame in self._tables.items()
             for name in frame.columns
         }

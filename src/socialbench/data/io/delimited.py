@@ -34,9 +34,9 @@ def read_delimited(path: Path, headings: Headings, encoding: str) -> tuple[pd.Da
     """The cells as text, indexed by the line on which their row starts. An unused column is left empty."""
     origin = Origin(str(path), "line")
     blocks, top = text_blocks(path, encoding), list[str]()
-    while len(top) < LINES_BEFORE_HEADER and (block := next(blocks, "")):
+    while len(top) < LINES_BEFORE_HEADER and (block := next(blocks, b"")):
         top += lines_of(block)
-    if not "".join(top).strip() and not any(map(str.strip, blocks)):
+    if not "".join(top).strip() and not any(block.decode().strip() for block in blocks):
         raise EmptyFileError(f"{path}: no header found, since the file is empty.")
     start, separator = _find_header(top[:LINES_BEFORE_HEADER], headings, origin)
     lines = Lines(blocks, separator)

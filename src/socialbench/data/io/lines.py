@@ -1,7 +1,7 @@
 """Reading a text file, whole or a line at a time. A byte-order mark overrides the encoding."""
 
 from collections.abc import Iterator
-from io import StringIO, TextIOWrapper
+from io import TextIOWrapper
 from itertools import chain
 from pathlib import Path
 
@@ -27,13 +27,12 @@ def text_lines(path: Path, encoding: str) -> Iterator[str]:
     return chain.from_iterable(map(lines_of, text_blocks(path, encoding)))
 
 
-def lines_of(block: str) -> list[str]:
-    # str.splitlines would also break at a form feed, and at Unicode's separators.
-    return StringIO(block).readlines()
+def lines_of(block: bytes) -> list[str]:
+    return list(map(bytes.decode, block.splitlines(keepends=True)))
 
 
-def text_blocks(path: Path, encoding: str) -> Iterator[str]:
-    """The text in blocks of whole lines. A bad line is refused only after all that comes before it."""
+def text_blocks(path: Path, encoding: str) -> Iterator[bytes]:
+    """The text as UTF-8, in blocks of whole lines. A bad line is refused only after all that comes before."""
     check_encoding(encoding)
     number = 1
     try:
@@ -45,15 +44,17 @@ def text_blocks(path: Path, encoding: str) -> Iterator[str]:
             while block := file.read(_BLOCK_CHARS) + file.readline(MAX_CELL_CHARS + 1):
                 block = block.removeprefix("\ufeff") if number == 1 else block
                 last = block.rfind("\n", 0, -1) + 1
-                end = last if len(block) - last > MAX_CELL_CHARS else len(block)
+                is_too_long = len(block) - last > MAX_CELL_CHARS
+                end = last if is_too_long else len(block)
                 try:
-                    block[:end].encode()
+                    good = block[:end].encode()
                 except UnicodeEncodeError as error:
                     end = block.rfind("\n", 0, error.start) + 1
-                if end:
-                    yield block[:end]
-                number += block.count("\n", 0, end)
-                if end == last and len(block) - last > MAX_CELL_CHARS:
+                    good = block[:end].encode()
+                if good:
+                    yield good
+                number += good.count(b"\n")
+                if is_too_long and end == last:
                     raise InputError(f"{path}, line {number}: longer than {MAX_CELL_CHARS:,} characters.")
                 if end < len(block):
                     raise UnicodeError

@@ -3,6 +3,7 @@
 Arrow accepts stray quotes and numbers no lines, so all other lines are handed on, to be read one by one.
 """
 
+from codecs import BOM_UTF8
 from collections import deque
 from collections.abc import Generator, Iterator
 from typing import Any
@@ -15,6 +16,7 @@ from pyarrow import csv
 from socialbench.core.arrays import Bools, Ints
 from socialbench.data.io.lines import lines_of
 from socialbench.data.io.ragged_rows import need_a_look
+from socialbench.text.chunks import as_arrow, occurrences
 
 # RE2 repeats a pattern at most so often.
 _MOST_COLUMNS = 1000
@@ -24,7 +26,7 @@ _FEW_LINES = 200
 class Lines:
     """An iterator over the lines of some blocks, from which `skim` takes the regular rows."""
 
-    def __init__(self, blocks: Iterator[str], separator: str) -> None:
+    def __init__(self, blocks: Iterator[bytes], separator: str) -> None:
         self.tables: list[tuple[Any, Ints]] = []
         """The rows that `skim` has kept, with the lines on which they start."""
         self.ahead: deque[str] = deque()
@@ -45,13 +47,13 @@ class Lines:
         """Call it between two rows, at line `number`. It yields the rows that need a closer look, and
         returns the line at which it stopped.
         """
-        rest = ""
-        while block := rest + next(self._blocks, ""):
+        rest = b""
+        while block := rest + next(self._blocks, b""):
             end = _end_of_rows(block, self.separator) if block != rest else 0
             if (table := _parse(block[:end], len(self.header), self.separator)) is None:
                 self.ahead.extend(lines_of(block))
                 break
-            rest, breaks = block[end:], _line_breaks(table, block.count("\n", 0, end - 1) + 1)
+            rest, breaks = block[end:], _line_breaks(table, _count(block[: end - 1], "\n") + 1)
             starts = number + np.append(0, np.cumsum(1 + breaks))
             is_kept = _inner(~need_a_look(table, breaks > 0, self.header, self.separator))
             self.tables.append((table.filter(is_kept), starts[:-1][is_kept]))
@@ -61,23 +63,28 @@ class Lines:
         return number
 
 
-def _end_of_rows(block: str, separator: str) -> int:
+def _end_of_rows(block: bytes, separator: str) -> int:
     """The end of the last line that seems to lie outside any quoted cell."""
-    end, is_open = len(block), separator != "\t" and block.count('"') % 2 == 1
+    end, is_open = len(block), separator != "\t" and _count(block, '"') % 2 == 1
     for _ in range(_FEW_LINES):
         if not is_open:
             return end
-        end, stop = block.rfind("\n", 0, max(end - 1, 0)) + 1, end
-        is_open = block.count('"', end, stop) % 2 == 0
+        end, stop = block.rfind(b"\n", 0, max(end - 1, 0)) + 1, end
+        is_open = block.count(b'"', end, stop) % 2 == 0
     return len(block)
 
 
-def _parse(text: str, width: int, separator: str) -> Any:
+def _count(block: bytes, character: str) -> int:
+    """Five times as fast as `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))
+
+
+def _parse(text: bytes, width: int, separator: str) -> Any:
     """The table, if every row has `width` cells and no quote is out of place; otherwise None."""
     # Arrow would drop a byte-order mark.
-    if not text or text.startswith("\ufeff") or not 1 < width <= _MOST_COLUMNS:
+    if not text or text.startswith(BOM_UTF8) or not 1 < width <= _MOST_COLUMNS:
         return None
-    content, can_quote = pa.scalar(text.encode()), separator != "\t"
+    content, can_quote = pa.scalar(text), separator != "\t"
 
     def all_cells_are(cell: str) -> bool:
         row = f"(?:{cell})(?:[{separator}](?:{cell})){{{width - 1}}}"
@@ -90,8 +97,8 @@ def _parse(text: str, width: int, separator: str) -> Any:
         return None
     names = list(map(str, range(width)))
     table = csv.read_csv(
-        pa.BufferReader(content.as_buffer()),
-        csv.ReadOptions(use_threads=False, block_size=content.as_buffer().size + 1, column_names=names),
+        pa.BufferReader(text),
+        csv.ReadOptions(use_threads=False, block_size=len(text) + 1, column_names=names),
         csv.ParseOptions(delimiter=separator, quote_char=can_quote and '"', newlines_in_values=can_quote),
         csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
     )
@@ -104,7 +111,7 @@ def _line_breaks(table: Any, lines: int) -> Ints:
     for column in reversed(table.columns):
         if breaks.sum() + len(table) == lines:
             break
-        breaks += pc.count_substring(column, "\n").to_numpy()
+        breaks += occurrences(as_arrow(column), "\n")
     return breaks
 
 

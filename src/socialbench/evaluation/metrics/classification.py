@@ -39,6 +39,7 @@ class Auc:
         )
 
     def __call__(self, weights: Floats) -> Floats:
+        """It is quickest on weights in Fortran's order."""
         by_unit = np.ascontiguousarray(weights.T)
         positives = self._positives @ by_unit
         beaten = np.cumsum(self._negatives @ by_unit, axis=0) / 2
@@ -55,6 +56,7 @@ def classification(
     aucs = [Auc(truth == label, scores[:, label], unit) for label in ranked]
 
     def statistic(weights: Floats) -> dict[str, Floats]:
+        weights = np.asfortranarray(weights)
         matrix = confusion(weights)
         right, support, claimed = (
             np.diagonal(matrix, axis1=1, axis2=2),

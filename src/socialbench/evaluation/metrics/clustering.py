@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from socialbench.core.arrays import Floats, Ints, count_pairs, divide
+from socialbench.core.arrays import Floats, Ints, Sparse, count_pairs, divide
 
 
 def agreement(contingency: Floats) -> dict[str, Floats]:
@@ -29,17 +29,16 @@ class Coherence:
     """NPMI: the mean over topics of their word pairs' normalised PMI. Words that never meet score -1."""
 
     def __init__(
-        self, topics: Sequence[Sequence[str]], documents: Sequence[Sequence[str]], unit: Ints, units: int
+        self, topics: Sequence[Sequence[str]], counts: Sparse, words: Sequence[str], unit: Ints, units: int
     ) -> None:
-        """`unit` is what each document is resampled with."""
+        """`counts` is documents by `words`, and `unit` is what each document is resampled with."""
         vocabulary = pd.Index(list(dict.fromkeys(chain.from_iterable(topics))), dtype=object)
-        document = np.repeat(np.arange(len(documents)), [len(words) for words in documents])
-        word = vocabulary.get_indexer(pd.Index(list(chain.from_iterable(documents)), dtype=object))
-        present = count_pairs(word, document, (len(vocabulary), len(documents))).sign()
+        place = vocabulary.get_indexer(pd.Index(words, dtype=object))
+        present = (count_pairs(place, np.arange(len(words)), (len(vocabulary), len(words))) @ counts.T).sign()
         pairs = [list(combinations(map(vocabulary.get_loc, words), 2)) for words in topics if len(words) > 1]
         self._first, self._second = np.array(list(chain.from_iterable(pairs)), np.int64).reshape(-1, 2).T
         self._share = np.array([1 / (len(topic) * len(pairs)) for topic in pairs for _ in topic])
-        of_unit = count_pairs(np.arange(len(documents)), unit, (len(documents), units))
+        of_unit = count_pairs(np.arange(len(unit)), unit, (len(unit), units))
         self._documents, self._with_word = of_unit.sum(axis=0), present @ of_unit
         self._with_pair = present[self._first].multiply(present[self._second]) @ of_unit
         self.width = len(self._share)
