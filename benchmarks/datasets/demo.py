@@ -78,7 +78,9 @@ class _Simulation:
         return np.asarray(np.exp(by_group * groups + by_user * self.random.randn(_USERS, options)))
 
     def _draw(self, weights: Floats, count: int) -> Ints:
-        return self.random.choice(len(weights), count, p=weights / weights.sum())
+        """What `choice` draws, without its slow checks."""
+        bounds = np.cumsum(weights / weights.sum())
+        return np.searchsorted(bounds / bounds[-1], self.random.random_sample(count), "right")
 
     def _word(self, words: list[str], language: int) -> str:
         return words[self.random.randint(len(words))].split()[language]

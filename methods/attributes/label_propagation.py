@@ -10,7 +10,8 @@ from socialbench.problems.attributes import AttributeMethod, AttributeProblem
 
 from .parts.calibration import as_logits, pool_splits
 from .parts.graph import inverse_sqrt_degrees, spread_labels, undirected
-from .parts.logistic import PriorSettings, calibrate, equal_class_weights
+from .parts.logistic import PriorSettings, calibrate
+from .parts.regression import equal_class_weights
 
 _ENOUGH_HELD_OUT = 2000
 _MIN_SHARE = 1e-3

@@ -10,8 +10,9 @@ from socialbench.problems.splits import stratified_folds
 
 from .parts.calibration import Calibration, as_logits, best_prior
 from .parts.citations import USER_REPRESENTATIONS
-from .parts.logistic import Classifier, LogisticSettings, Regression, Represent
+from .parts.logistic import Classifier, LogisticSettings, Represent
 from .parts.presence import KINDS, PresenceSettings, presence_block
+from .parts.regression import Regression
 from .parts.walk_embedding import WalkSettings, deepwalk_vectors
 
 _FINAL_C = 1.0

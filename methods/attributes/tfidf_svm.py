@@ -12,8 +12,8 @@ from ..parts.kernels.svm import svm_margins
 from .parts.calibration import Calibration, pool_splits
 from .parts.kernels.ngrams import count_ngrams
 from .parts.kernels.tfidf import joined_tfidf
-from .parts.logistic import equal_class_weights
 from .parts.per_network import per_network
+from .parts.regression import equal_class_weights
 from .parts.user_tokens import code_points, user_tokens
 
 _CALIBRATION_USERS = 500

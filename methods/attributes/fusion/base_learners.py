@@ -16,7 +16,7 @@ from socialbench.problems.splits import first_copies
 
 from ...parts.kernels.svm import svm_margins
 from ..parts.graph import inverse_sqrt_degrees, spread_labels, undirected
-from ..parts.logistic import equal_class_weights
+from ..parts.regression import equal_class_weights
 
 UserRows: TypeAlias = Callable[[Ints], Floats]
 """Maps users' positions in the network to a matrix with a row for each."""

@@ -6,7 +6,6 @@ from typing import Self, TypeAlias
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
-from sklearn.metrics import f1_score
 
 from socialbench.core.arrays import Floats, Ints
 from socialbench.problems.attributes import AttributeProblem
@@ -88,7 +87,11 @@ def best_prior(problem: AttributeProblem, logits: Floats, answers: Ints) -> floa
 
     def macro_f1(prior: float) -> float:
         predicted = (logits + prior * log_sizes(problem)).argmax(axis=1)
-        return float(f1_score(answers, predicted, labels=np.unique(answers), average="macro"))
+        right, claimed, true = (
+            np.bincount(labels, minlength=len(problem.classes))
+            for labels in (answers[predicted == answers], predicted, answers)
+        )
+        return float(np.mean(2 * right[true > 0] / (claimed + true)[true > 0]))
 
     return max(_PRIORS, key=macro_f1) if len(answers) else 0.0
 

@@ -6,8 +6,7 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from pydantic import Field
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import normalize
+from scipy.sparse import csr_array, diags_array
 
 from socialbench.core.arrays import Floats, Ints, divide
 from socialbench.core.progress import track
@@ -15,6 +14,7 @@ from socialbench.core.settings import Search, Settings
 from socialbench.problems.attributes import AttributeMethod, AttributeProblem
 
 from .calibration import Calibration, as_logits, best_prior
+from .regression import Regression, equal_class_weights
 
 Features: TypeAlias = Any
 """A sparse or dense matrix, with a row for every user of the network."""
@@ -23,8 +23,6 @@ Represent: TypeAlias = Callable[[AttributeProblem], Features]
 
 _C_GRID = (0.1, 1.0, 10.0, 100.0, 1000.0)
 _DEFAULT_C = 10.0
-# At the default of 1e-4, a warm start under a weak penalty stops before its first step.
-_TOLERANCE = 2e-5
 # More would not change the choice among five penalties, and each split costs a fit for each.
 _ENOUGH_HELD_OUT = 10_000
 
@@ -38,24 +36,6 @@ class PriorSettings(Settings):
 class LogisticSettings(PriorSettings):
     c: Annotated[float | None, Search(0.1, 1000, log=True)] = Field(default=None, gt=0)
     """The inverse strength of the penalty. By default it is chosen on inner splits."""
-
-
-class Regression:
-    """Logistic regression with the classes weighted equally. Fitting again starts from the last fit."""
-
-    def __init__(self, classes: int) -> None:
-        self._classes = classes
-        self._model = LogisticRegression(max_iter=5000, tol=_TOLERANCE, warm_start=True)
-
-    def fit(self, features: Features, labels: Ints, c: float) -> "Regression":
-        # Weights times c are the same model as the parameter C, which scikit-learn 1.10 renames.
-        self._model.fit(features, labels, sample_weight=c * equal_class_weights(labels))
-        return self
-
-    def probabilities(self, features: Features) -> Floats:
-        probabilities = np.zeros((features.shape[0], self._classes))
-        probabilities[:, self._model.classes_] = self._model.predict_proba(features)
-        return probabilities
 
 
 class Validation(NamedTuple):
@@ -133,14 +113,10 @@ def scaler(features: Features, train: Ints) -> Callable[[Ints], Features]:
     if not features.shape[1]:
         return lambda users: np.zeros((len(users), 1))
     if not isinstance(features, np.ndarray):
-        return lambda users: normalize(features[users])
+        rows = csr_array(features, dtype=float)
+        rows = diags_array(divide(1, np.sqrt(rows.power(2).sum(axis=1)), 0.0)) @ rows
+        return lambda users: rows[users]
     # An embedding's axes are arbitrary and alike, so one scale serves them all.
     mean = features[train].mean(axis=0, dtype=float)
     std = np.sqrt(features[train].var(axis=0, dtype=float).sum())
     return lambda users: divide(features[users] - mean, std, 0.0)
-
-
-def equal_class_weights(labels: Ints) -> Floats:
-    """Weights with a mean of one, under which every class that occurs weighs the same."""
-    sizes = np.bincount(labels)
-    return np.asarray(len(labels) / (np.count_nonzero(sizes) * sizes[labels]))
