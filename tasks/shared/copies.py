@@ -14,7 +14,7 @@ from socialbench.problems.posts import Posts
 from socialbench.text.chunks import as_arrow
 from socialbench.text.copies import TextCopies, compare_texts
 
-_TEXTS_WORTH_CACHING = 20_000
+_TEXTS_WORTH_CACHING = 2000
 # A file on more posts than both of these is a placeholder.
 _FEW_POSTS, _PLACEHOLDER_SHARE = 10, 0.05
 _LEAST_WORDS_OF_A_ROW, _MOST_PASTES = 3, 3

@@ -90,12 +90,13 @@ def _read_module(name: str) -> tuple[str, tuple[str, ...]]:
     if name in sys.modules and IMPORTED_AT < path.stat().st_mtime <= time.time():
         # It may have been imported before the edit, so what runs is unknown, and must match no stored run.
         sources.append(uuid.uuid4().hex)
-    return digest_json(sources), tuple(_imports(sources[0], spec.parent or ""))
-
-
-def _imports(source: str, package: str) -> Iterator[str]:
     # Parsing whole modules would add a fifth of a second to every run.
-    for node in ast.parse("\n".join(_IMPORT.findall(source))).body:
+    statements = ast.parse("\n".join(_IMPORT.findall(sources[0])))
+    return digest_json(sources), tuple(_imports(statements, spec.parent or ""))
+
+
+def _imports(tree: ast.Module, package: str) -> Iterator[str]:
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names if alias.name.startswith("socialbench."))
         elif isinstance(node, ast.ImportFrom):

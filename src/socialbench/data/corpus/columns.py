@@ -3,11 +3,13 @@
 import math
 import re
 from collections import defaultdict
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from socialbench.data.corpus.cells.common_forms import read_common
 from socialbench.data.corpus.cells.ids import PLAIN_ID
 from socialbench.data.corpus.cells.lists import nested_list
 from socialbench.data.corpus.cells.readers import reader_of
@@ -32,6 +34,10 @@ def clean_column(
     column: "pd.Series[Any]", kind: ColumnKind, origin: Origin, options: ReadOptions
 ) -> "pd.Series[Any]":
     """The values of the cells that can be read. `origin` gets the faults of the others."""
+    if column.dtype == object and pd.api.types.infer_dtype(column) == "string":
+        # Half an emoji can't be encoded, and is left to be read cell by cell.
+        with suppress(UnicodeError):
+            column = column.astype("str")
     if column.dtype != "str" and (column.dtype == object or kind in (*TEXT_KINDS, *_TAKE_LISTS)):
         column = _as_plain_cells(column, kind, origin)
     elif column.dtype == "str" and (too_long := column.str.len() > MAX_CELL_CHARS).any():
@@ -56,20 +62,25 @@ def _read_distinct(
 ) -> "pd.Series[Any]":
     codes, distinct = pd.factorize(column)
     cells = [cell if isinstance(cell, str | tuple) else as_text(cell).strip() for cell in distinct.tolist()]
-    counts = np.bincount(codes + 1, minlength=len(cells) + 1)[1:].tolist()
-    read = reader_of(kind, Column(cells, counts, options))
+    counts = np.bincount(codes + 1, minlength=len(cells) + 1)[1:]
     # The code -1, which pandas gives a missing cell, picks the blank at the end.
-    values = np.empty(len(cells) + 1, object)
+    values, is_left = np.empty(len(cells) + 1, object), np.ones(len(cells), bool)
     values.fill(blank(kind))
+    for common, numbers in read_common(cells, kind, options):
+        # The least cell of a form stands for the others, in what the reader learns of the column and reports.
+        least = common[numbers.argmin()]
+        values[common], is_left[common], counts[least] = numbers, common == least, counts[common].sum()
+    left = np.flatnonzero(is_left).tolist()
+    read = reader_of(kind, Column([cells[code] for code in left], counts[left].tolist(), options))
     faults: defaultdict[str, list[int]] = defaultdict(list)
-    for code, cell in enumerate(cells):
+    for code in left:
         try:
-            value = read(cell)
+            value = read(cells[code])
         except ValueError as cause:
             faults[str(cause)].append(code)
             continue
         if isinstance(value, Changed):
-            origin.count(str(column.name), value.change, counts[code])
+            origin.count(str(column.name), value.change, int(counts[code]))
             value = value.value
         values[code] = value
     dtype = "float64" if kind in NUMBER_KINDS else "object" if kind in LIST_KINDS else "str"
