@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from unittest.mock import patch
 
 import numpy as np
@@ -19,6 +19,7 @@ from socialbench import Corpus, registry
 from socialbench.core.arrays import Floats, Ints
 
 _Result = TypeVar("_Result")
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 def timed(work: Callable[[], _Result]) -> tuple[_Result, float]:
@@ -28,16 +29,30 @@ def timed(work: Callable[[], _Result]) -> tuple[_Result, float]:
         return work(), time.perf_counter() - start
 
 
-def bench(*arguments: str) -> tuple[str, float, float]:
-    """What the command printed, its seconds, and the system's own count of its peak gigabytes."""
-    command, start = [sys.executable, "-m", "socialbench", *arguments], time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
+class Cost(NamedTuple):
+    printed: str
+    seconds: float
+    gigabytes: float
+    """The system's own count of the peak."""
+    cpu_seconds: float
+
+
+def cost(*arguments: str) -> Cost:
+    """Of a new Python process, with BLAS on one thread."""
+    command, start = [sys.executable, *arguments], time.perf_counter()
+    environment = os.environ | _ONE_THREAD
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", env=environment) as process:
         printed = process.stdout.read() if process.stdout else ""
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-    return printed, time.perf_counter() - start, peak
+    return Cost(printed, time.perf_counter() - start, peak, usage.ru_utime + usage.ru_stime)
+
+
+def bench(*arguments: str) -> tuple[str, float, float]:
+    """What the command printed, its seconds, and its peak gigabytes."""
+    return cost("-m", "socialbench", *arguments)[:3]
 
 
 def run_on_folder(task: str, method: str, folder: str, **settings: object) -> tuple[Any, float, float]:
