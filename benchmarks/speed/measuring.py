@@ -37,9 +37,9 @@ class Cost(NamedTuple):
     cpu_seconds: float
 
 
-def cost(*arguments: str) -> Cost:
+def cost(*arguments: str, python: str = sys.executable) -> Cost:
     """Of a new Python process, with BLAS on one thread."""
-    command, start = [sys.executable, *arguments], time.perf_counter()
+    command, start = [python, "-P", *arguments], time.perf_counter()
     environment = os.environ | _ONE_THREAD
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", env=environment) as process:
         printed = process.stdout.read() if process.stdout else ""
