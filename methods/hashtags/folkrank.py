@@ -1,10 +1,11 @@
+from itertools import pairwise
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 from scipy.sparse import block_array, csr_array, diags_array
 
-from socialbench.core.arrays import Floats, Sparse, count_pairs, divide
+from socialbench.core.arrays import Floats, Ints, Sparse, count_pairs, divide
 from socialbench.core.papers import Paper
 from socialbench.core.settings import Search, Settings
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
@@ -14,6 +15,7 @@ from .parts.tag_counts import fallback
 
 # Few enough that the weights of all nodes stay in the processor's cache.
 _BATCH_SIZE = 32
+_POSTS_A_TAG, _MOST_GAINS = 5, 100_000_000
 
 
 class FolkRankSettings(Settings):
@@ -66,29 +68,62 @@ class FolkRank(HashtagMethod):
         self._step = csr_array(step).astype(np.float32)
         self._starts, self._known = np.cumsum(sizes), degree > 0
         self.uniform = divide(self._known, np.bincount(self._kind, self._known)[self._kind], 0.0)
-        self._baseline = self._spread(self.uniform[:, None])[0]
+        self._tags = sizes[0]
+        self._baseline = self._spread(self._step, self.uniform[:, None])[: self._tags, 0]
         self._fallback = fallback(problem)
+        is_worth_it = (
+            _POSTS_A_TAG * self._tags <= len(problem.train) and self._tags * len(degree) <= _MOST_GAINS
+        )
+        self._gains = self._gain_table() if is_worth_it else None
 
     def score(self, queries: Posts) -> Floats:
-        batches = np.split(np.arange(len(queries)), range(_BATCH_SIZE, len(queries), _BATCH_SIZE))
-        gains = np.concatenate([self._spread(self.extra_preference(queries.take(rows))) for rows in batches])
-        return gains + (self._fallback if self.settings.differential else self._baseline)
+        if self._gains is not None:
+            gains = sum(self._gains[nodes] for nodes in self._preferred(queries))
+        else:
+            extras = (self.extra_preference(queries.take(rows)) for rows in _batches(len(queries)))
+            gains = np.concatenate([self._spread(self._step, extra)[: self._tags].T for extra in extras])
+        return np.asarray(gains + (self._fallback if self.settings.differential else self._baseline))
 
     def extra_preference(self, queries: Posts) -> Floats:
         """Nodes by queries, less the uniform one. Spreading is linear, so this spreads to the difference."""
         extra = np.zeros((len(self._kind), len(queries)), np.float32)
-        for kind, owner in ((1, queries.user), (2, queries.item)):
-            start, stop = self._starts[kind - 1 : kind + 1]
-            known = np.flatnonzero(owner >= 0)
-            known = known[self._known[start + owner[known]]]
+        for (start, stop), nodes in zip(pairwise(self._starts), self._preferred(queries), strict=True):
+            known = np.flatnonzero(nodes >= 0)
             extra[start:stop, known] = -self.uniform[start:stop, None] / 2
-            extra[start + owner[known], known] += 1 / 2
+            extra[nodes[known], known] += 1 / 2
         return extra
 
-    def _spread(self, preference: Floats) -> Floats:
-        """Queries by tags."""
+    def _preferred(self, queries: Posts) -> list[Ints]:
+        """The node of each query's user, and that of its item; or -1 for one that is not in the graph."""
+        known = np.append(self._known, False)
+        nodes = (
+            np.where(owner >= 0, start + owner, -1)
+            for start, owner in zip(self._starts, (queries.user, queries.item), strict=False)
+        )
+        return [np.where(known[node], node, -1) for node in nodes]
+
+    def _gain_table(self) -> Floats:
+        """Nodes by tags: what preferring the node adds. A last row of zeros serves the unknown ones.
+
+        It spreads backwards from each tag, which beats a spread for each query if tags are the fewer.
+        """
+        backwards, nodes = csr_array(self._step.T), len(self._kind)
+        gains = np.zeros((nodes + 1, self._tags), np.float32)
+        for tags in _batches(self._tags):
+            reach = self._spread(backwards, np.eye(nodes, len(tags), -tags[0], np.float32))
+            for start, stop in pairwise(self._starts):
+                gains[start:stop, tags] = (
+                    reach[start:stop] - self.uniform[start:stop] @ reach[start:stop]
+                ) / 2
+        return gains
+
+    def _spread(self, step: Sparse, preference: Floats) -> Floats:
         weights, restart = preference, (1 - self.settings.damping) * preference
         for _ in range(self.settings.steps):
-            weights = self._step @ weights
+            weights = step @ weights
             weights += restart
-        return weights[: self._starts[0]].T.astype(float)
+        return weights
+
+
+def _batches(count: int) -> list[Ints]:
+    return np.split(np.arange(count), range(_BATCH_SIZE, count, _BATCH_SIZE))

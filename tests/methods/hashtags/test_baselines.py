@@ -11,6 +11,7 @@ from sklearn.svm import LinearSVC
 
 import socialbench
 from socialbench import Corpus
+from socialbench.methods.hashtags import folkrank
 from socialbench.methods.parts.kernels.svm import INTERCEPT_FEATURE
 from socialbench.methods.parts.tfidf import tfidf_vectoriser
 from support.corpora import DAY, one_users_posts
@@ -74,7 +75,9 @@ def test_bll_sums_uses_by_a_power_of_their_age():
 
 
 @pytest.mark.parametrize("differential", [True, False])
-def test_folkrank_is_networkx_pagerank_on_the_tag_assignments(experiment, differential):
+@pytest.mark.parametrize("most_gains", [0, 10**9])
+def test_folkrank_is_networkx_pagerank(experiment, monkeypatch, differential, most_gains):
+    monkeypatch.setattr(folkrank, "_MOST_GAINS", most_gains)
     problem, query = experiment.problem, experiment.queries.take(np.array([5]))
     graph = nx.MultiGraph()
     for post, tag in zip(*problem.train_tags.nonzero(), strict=True):
@@ -92,6 +95,7 @@ def test_folkrank_is_networkx_pagerank_on_the_tag_assignments(experiment, differ
         3 * (found["tag", tag] - differential * without["tag", tag]) for tag in range(len(problem.tags))
     ]
     method = fitted("folkrank", problem, steps=60, differential=differential)
+    assert (method._gains is not None) == bool(most_gains)
     assert method.score(query)[0] == pytest.approx(expected, abs=1e-6)
 
 
