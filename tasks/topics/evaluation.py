@@ -42,8 +42,9 @@ class TopicExperiment(HoldoutExperiment[TopicProblem, Candidates, ClickScores]):
     truth: Bools
 
     def predict(self, runner: MethodRunner) -> ClickScores:
-        scores, reasons = score_clicks(runner, self.problem, self.queries, self.names)
-        return ClickScores(scores, self._threshold(runner), reasons)
+        method = runner.fit(self.problem)
+        scores, reasons = score_clicks(runner, method, self.queries, self.names)
+        return ClickScores(scores, self._threshold(runner, method), reasons)
 
     def measure(self, predictions: ClickScores) -> Measurement:
         scores, threshold, unit = predictions.scores, predictions.threshold, self.rows.unit
@@ -98,10 +99,10 @@ class TopicExperiment(HoldoutExperiment[TopicProblem, Candidates, ClickScores]):
         (auc,) = impression_aucs(self.truth, scores, np.zeros(len(scores), np.int64))
         return None if np.isnan(auc) else float(auc)
 
-    def _threshold(self, runner: MethodRunner) -> float | None:
+    def _threshold(self, runner: MethodRunner, method: TopicMethod) -> float | None:
         for split in self.problem.inner_splits():
             if split.answers.any() and len(np.unique(split.problem.clicked)) == 2:
-                scores = _score(runner, runner.refit(split.problem), split.queries)
+                scores = _score(runner, method.inner_fit or runner.refit(split.problem), split.queries)
                 return best_threshold(split.answers, scores)
         return None
 
@@ -115,10 +116,9 @@ def click_inputs(problem: TopicProblem, queries: Candidates) -> dict[str, Bools]
 
 
 def score_clicks(
-    runner: MethodRunner, problem: TopicProblem, queries: Candidates, names: Names
+    runner: MethodRunner, method: TopicMethod, queries: Candidates, names: Names
 ) -> tuple[Floats, dict[str, Any]]:
     """The scores, and the columns of any reasons."""
-    method = runner.fit(problem)
     scores = _score(runner, method, queries)
     with runner.timed():
         reasons = [method.explain(queries.take(rows)) for rows in _batches(queries)]

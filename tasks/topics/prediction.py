@@ -12,5 +12,5 @@ from .evaluation import click_inputs, score_clicks
 
 def predict(runner: MethodRunner, rows: Unlabelled[TopicProblem, Candidates]) -> dict[str, Any]:
     """The context is the corpus's `Names`, in which the reasons are written."""
-    scores, reasons = score_clicks(runner, rows.problem, rows.queries, rows.context)
+    scores, reasons = score_clicks(runner, runner.fit(rows.problem), rows.queries, rows.context)
     return {"score": scores} | reasons | {"no_input": no_input(click_inputs(rows.problem, rows.queries))}

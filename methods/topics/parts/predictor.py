@@ -1,5 +1,6 @@
 """The base of the topic methods that are torch models."""
 
+import copy
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
@@ -89,19 +90,29 @@ class ClickPredictor(TopicMethod, Generic[_Model]):
             raise DoesNotFitError(
                 "the items shown in training have neither a title nor a topic to learn from."
             )
-        build = self.builder(inputs)
-        self.model = train(
-            problem, lambda part: self._objective(build(part), part), _held_out_loss, self.settings, self.seed
-        )
-        # Dropout and the last batches leave the mean probability off the click rate.
-        sample = problem.train.take(np.sort(permutation(len(problem.train), 0)[:_MOST_CALIBRATED]))
-        with torch_context(self.settings, self.seed), torch.no_grad():
-            logits = _logits(self.model, sample).numpy()
-            self.model.get_buffer("base_rate").add_(intercept_for(logits, problem.clicked.mean()))
+        build, fits = self.builder(inputs), list[tuple[_Model, TopicProblem]]()
+
+        def prepare(part: TopicProblem) -> Objective[_Model]:
+            fits.append((build(part), part))
+            return self._objective(*fits[-1])
+
+        model = train(problem, prepare, _held_out_loss, self.settings, self.seed)
+        stopped_early, part = fits[0]
+        if part is not problem:
+            self.inner_fit = copy.copy(self)._adopt(stopped_early, part)
+        self._adopt(model, problem)
 
     def score(self, queries: Candidates) -> Floats:
         with torch_context(self.settings, self.seed), torch.no_grad():
-            return _logits(self.model, queries).sigmoid().numpy()
+            return (_logits(self.model, queries) + self._intercept).sigmoid().numpy()
+
+    def _adopt(self, model: _Model, problem: TopicProblem) -> Self:
+        # Dropout and the last batches leave the mean probability off the click rate.
+        sample = problem.train.take(np.sort(permutation(len(problem.train), 0)[:_MOST_CALIBRATED]))
+        with torch_context(self.settings, self.seed), torch.no_grad():
+            self._intercept = intercept_for(_logits(model, sample).numpy(), problem.clicked.mean())
+        self.model = model
+        return self
 
     def _objective(self, model: _Model, problem: TopicProblem) -> Objective[_Model]:
         clicks, others = np.flatnonzero(problem.clicked), np.flatnonzero(~problem.clicked)

@@ -126,6 +126,10 @@ class TopicMethod(Method[TopicProblem, Candidates]):
     changes when it is asked for alone.
     """
 
+    inner_fit: "TopicMethod | None" = None
+    """`fit` may set it to the method as trained on the first inner split's problem, if it has that anyway.
+    The threshold is then chosen on its scores, which saves a second fit."""
+
     def explain(self, queries: Candidates) -> Reasons | None:
         """A method that can say why overrides this, and its predictions then hold the reasons."""
         return None
