@@ -14,8 +14,8 @@ _USERS, _NEWS, _WORDS, _CATEGORIES, _SUBCATEGORIES = 50_000, 51_000, 35_000, 18,
 _MEAN_SHOWN, _MEAN_HISTORY, _TITLE_WORDS = 37.5, 32, 11
 
 
-def write_mind(folder: Path, impressions: int) -> None:
-    """A user is four times as likely to click in one favourite category."""
+def write_mind(folder: Path, impressions: int, busiest: float = 0) -> None:
+    """A user is four times as likely to click in one favourite category. `busiest` is as in the options."""
     random = np.random.default_rng(0)
 
     def skewed(size: int, count: int) -> Ints:
@@ -36,8 +36,10 @@ def write_mind(folder: Path, impressions: int) -> None:
         histories.append(
             " ".join(f"N{item}" for item in seen[4 * random.random(len(seen)) < appeal(seen, user)])
         )
+    users = random.integers(_USERS, size=impressions)
+    users[: round(busiest * impressions)] = 0
     with (folder / "behaviors.tsv").open("w", encoding="utf-8") as file:
-        for number, user in enumerate(random.integers(_USERS, size=impressions).tolist()):
+        for number, user in enumerate(users.tolist()):
             shown = skewed(_NEWS, 2 + round(random.exponential(_MEAN_SHOWN - 2)))
             clicked = random.random(len(shown)) < 0.035 * appeal(shown, user)
             time = datetime(2019, 11, 9) + timedelta(seconds=int(random.integers(6 * 86_400)))
@@ -54,15 +56,16 @@ def main() -> None:
     )
     parser.add_argument("--impressions", type=int, default=160_000)
     parser.add_argument("--epochs", type=int, default=1, help="of the methods that have them")
+    parser.add_argument("--busiest", type=float, default=0, help="the share of impressions that one user has")
     options = parser.parse_args()
     with empty_cache() as folder:
-        write_mind(Path(folder), options.impressions)
+        write_mind(Path(folder), options.impressions, options.busiest)
         corpus = f"{folder}/corpus"
         printed, seconds, peak = bench("data", "import", folder, "--format", "mind", "--output", corpus)
         print(f"{printed.partition(': ')[2]}\n{'':10}  seconds  peak GB  auc (simulated)")
         print(f"{'import':10}  {seconds:7.0f}  {peak:7.2f}", flush=True)
         for method in options.methods:
-            settings = {} if method in ("popular", "overlap") else {"epochs": options.epochs}
+            settings = {} if method in ("popular", "overlap", "fusion") else {"epochs": options.epochs}
             record, seconds, peak = run_on_folder("topic-rec", method, corpus, **settings)
             print(f"{method:10}  {seconds:7.0f}  {peak:7.2f}  {record['metrics']['auc']:.3f}", flush=True)
 

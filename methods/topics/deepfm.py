@@ -2,18 +2,21 @@ from torch import Tensor, nn
 
 from socialbench.core.papers import Paper
 
-from .parts.fields import DeepSettings, FieldPredictor, Fields, deep, pairwise
+from .parts.fields import Deep, DeepSettings, FieldPredictor, Fields, squared_norms
 from .parts.predictor import CandidateBatch
 
 
 class DeepFmModel(nn.Module):
     def __init__(self, fields: Fields, settings: DeepSettings) -> None:
         super().__init__()
-        self.fields, self.deep = fields, deep(settings)
+        self.fields, self.deep = fields, Deep(settings)
 
     def forward(self, batch: CandidateBatch) -> Tensor:
-        vectors, linear = self.fields(batch)
-        logits: Tensor = linear + pairwise(vectors) + self.deep(vectors)
+        features = self.fields.features(batch)
+        vectors = features.embed(self.fields.vectors)
+        # The square of the sum has every pair of fields twice, and each field with itself.
+        pairs = vectors.squared_total() - vectors.map(squared_norms).total()
+        logits: Tensor = features.linear(self.fields.weights) + pairs / 2 + self.deep(vectors)
         return logits
 
 

@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from functools import reduce
 from typing import Annotated
 
 import numpy as np
@@ -14,9 +13,9 @@ from socialbench.problems.topics import TopicProblem
 
 from ..parts.lists import ragged
 from ..parts.neural.groups import Groups, distinct
-from ..parts.neural.layers import mlp
 from ..parts.neural.training import Dropout
 from ..parts.neural.word_table import Dimensions, WordTable, WordTableSettings
+from .parts.dropout import FastDropout
 from .parts.inputs import ClickInputs
 from .parts.lists import joined
 from .parts.predictor import CandidateBatch, ClickPredictor, ClickSettings
@@ -32,7 +31,7 @@ class DknSettings(WordTableSettings, ClickSettings):
     """Convolution filters for each window, of one, two and three words."""
     hidden: Annotated[int, Search(32, 512, log=True)] = Field(default=128, ge=1, le=4096)
     """The width of the MLP."""
-    dropout: Dropout = 0.1
+    dropout: Dropout = 0.0
 
 
 def aligned_channels(inputs: ClickInputs) -> tuple[Ragged, Ragged]:
@@ -76,19 +75,23 @@ class Kcnn(nn.Module):
         by_word = self.over_words(self.words(words))
         # The 0 of a word without a topic sorts first, and gets a row of zeros.
         by_topic = nn.functional.pad(self.over_topics(channels), (0, 0, len(topics) - len(known), 0))
-        at = Groups(word_at, device)
-        products = at.gather(by_word) + Groups(topic_at, device).gather(by_topic)
-        parts = iter(torch.split(products, self._filters, dim=1))
-        # Texts lie end to end, so a window is cut where its own text ends.
-        remaining = word_at.offsets[1:][word_at.owners] - np.arange(len(word_at.values))
-        inside = [products.new_tensor(remaining > place)[:, None] for place in range(max(_WINDOWS))]
-        windows = [
-            reduce(torch.add, (next(parts).roll(-place, 0) * inside[place] for place in range(window)))
-            for window in _WINDOWS
-        ]
-        maps = (torch.cat(windows, dim=1) + self.bias).relu()
-        index = at.owners[:, None].expand_as(maps)
-        return maps.new_zeros(len(texts), maps.shape[1]).scatter_reduce(0, index, maps, "amax")
+        table = torch.cat([by_word, by_topic]).view(-1, self._filters)
+        rows = np.column_stack([word_at.values, topic_at.values + len(words)])
+        maps = Groups(_windows(rows, word_at), device).sum(table).view(len(rows), len(self.bias))
+        is_text = self.bias.new_tensor(np.diff(word_at.offsets) > 0)[:, None]
+        return (Groups(word_at, device).maximum(maps) + self.bias).relu() * is_text
+
+
+def _windows(rows: Ints, texts: Ragged) -> Ragged:
+    """For each position and window, the products that add up to it. `rows` is positions by channels, and a
+    row has a product for each place of each window."""
+    places = np.concatenate([np.arange(window) for window in _WINDOWS])
+    read = np.arange(len(rows))[:, None] + places
+    # Texts lie end to end, so a window is cut where its own text ends.
+    inside = np.flatnonzero(read < texts.offsets[1:][texts.owners][:, None])
+    products = rows.take(read.take(inside), axis=0) * len(places) + (inside % len(places))[:, None]
+    starts = np.flatnonzero(places.take(inside % len(places)) == 0)
+    return Ragged(products.ravel(), np.append(starts, len(inside)) * rows.shape[1])
 
 
 class DknModel(nn.Module):
@@ -98,17 +101,23 @@ class DknModel(nn.Module):
         self.query = nn.Linear(width, _ATTENTION_WIDTH)
         self.key = nn.Linear(width, _ATTENTION_WIDTH, bias=False)
         self.score = nn.Linear(_ATTENTION_WIDTH, 1, bias=False)
-        self.click = mlp(2 * width, settings.hidden, 1, settings.dropout)
+        self.click = nn.Sequential(
+            FastDropout(settings.dropout),
+            nn.Linear(2 * width, settings.hidden),
+            nn.ReLU(inplace=True),
+            FastDropout(settings.dropout),
+            nn.Linear(settings.hidden, 1),
+        )
 
     def forward(self, batch: CandidateBatch) -> Tensor:
         topics, (followed,) = distinct(self._inputs.followed.take(batch.user))
         vectors = self.kcnn(np.append(batch.items, topics + len(self._inputs.titles)))
         # All filters' maxima are positive, and what items share would drown what tells them apart.
         vectors = nn.functional.layer_norm(vectors, vectors.shape[1:])
-        past = Groups(joined(batch.history, followed, len(batch.items)), vectors.device)
+        past = Groups(batch.for_candidates(joined(batch.history, followed, len(batch.items))), vectors.device)
         item = batch.candidates(vectors)
-        pairs = self.query(item).index_select(0, past.owners) + past.gather(self.key(vectors))
-        user = past.sum(vectors, past.softmax(self.score(pairs.relu())[:, 0]))
+        pairs = self.query(item).index_select(0, past.owners).add_(past.gather(self.key(vectors)))
+        user = past.sum(vectors, past.softmax(self.score(pairs.relu_())[:, 0]))
         logits: Tensor = self.click(torch.cat([item, user], dim=1))[:, 0]
         return logits
 

@@ -3,7 +3,7 @@ from torch import Tensor, nn
 
 from socialbench.core.papers import Paper
 
-from .parts.fields import FieldPredictor, Fields, FieldSettings, weighted_sum
+from .parts.fields import FieldPredictor, Fields, FieldSettings, squared_norms
 from .parts.predictor import CandidateBatch
 
 
@@ -13,13 +13,10 @@ class FmModel(nn.Module):
         self.fields, self.bias = fields, nn.Parameter(torch.zeros(()))
 
     def forward(self, batch: CandidateBatch) -> Tensor:
-        vectors, linear = self.fields(batch)
+        features, vectors = self.fields.features(batch), self.fields.vectors
         # The square of the sum has every pair of features twice, and each feature with itself.
-        with_itself = sum(
-            weighted_sum(features.power(2), table[:, :-1].square().sum(dim=1, keepdim=True))[:, 0]
-            for features, table in zip(self.fields.features(batch), self.fields.tables, strict=True)
-        )
-        logits: Tensor = self.bias + linear + (vectors.sum(dim=1).square().sum(dim=1) - with_itself) / 2
+        pairs = features.embed(vectors).squared_total() - features.linear(squared_norms(vectors), power=2)
+        logits: Tensor = self.bias + features.linear(self.fields.weights) + pairs / 2
         return logits
 
 

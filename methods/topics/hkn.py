@@ -14,11 +14,12 @@ from socialbench.errors import DoesNotFitError
 from socialbench.problems.topics import Candidates, Reasons, TopicProblem
 
 from ..parts.kernels.top_k import top_k
-from ..parts.lists import ragged
+from ..parts.lists import one_hot, ragged
 from ..parts.neural.devices import torch_context
 from ..parts.neural.groups import Groups, distinct
 from ..parts.neural.training import Dropout
 from ..parts.neural.word_table import WordTable, WordTableSettings
+from .parts.dropout import FastDropout
 from .parts.hierarchy import AttentionPool, Hierarchy, Pooled
 from .parts.inputs import ClickInputs
 from .parts.lists import concatenate, joined
@@ -42,7 +43,7 @@ class HknSettings(WordTableSettings, ClickSettings):
     """The width of the BiGRU in each direction."""
     hidden: Annotated[int, Search(25, 400, log=True)] = Field(default=50, ge=1, le=4096)
     """The width of the MLP."""
-    dropout: Dropout = 0.3
+    dropout: Dropout = 0.1
 
     @model_validator(mode="after")
     def _every_change_is_used(self) -> Self:
@@ -65,7 +66,7 @@ class CandidateAttention(nn.Module):
         groups = Groups(lists, table.device)
         dots = groups.dots(candidates, table) / table.shape[1] ** 0.5
         weights = groups.softmax((self.scale * dots + self.bias).tanh())
-        return Pooled(groups.sum(table, weights), weights)
+        return Pooled(groups, weights, table)
 
 
 class KnowledgeOutput(NamedTuple):
@@ -73,13 +74,12 @@ class KnowledgeOutput(NamedTuple):
 
     topics: Ints
     by_path: Pooled
-    item_topics: Ragged
-    """For each item, positions in `topics`."""
     by_topic: Pooled
-    sources: Ragged
-    """For each candidate: its history's positions in the items, then its user's in `topics`, past those."""
+    """For each item, positions in `topics`."""
+    followed: Tensor
+    """The vector of each of `topics`, as a followed one."""
     by_source: Pooled
-    candidates: Tensor
+    """For each candidate: its history's positions in the items, then its user's in `topics`, past those."""
 
 
 class HknModel(nn.Module):
@@ -94,28 +94,32 @@ class HknModel(nn.Module):
             self.over_topics, self.over_sources = AttentionPool(size), CandidateAttention()
             self.mark = nn.Linear(size, size) if settings.mark_followed else None
             width += size
-        self.click = nn.Sequential(
-            nn.Linear(2 * width, settings.hidden),
-            nn.ReLU(),
-            nn.Dropout(settings.dropout),
-            nn.Linear(settings.hidden, 1),
-        )
+        self.first = nn.Linear(2 * width, settings.hidden)
+        self.rest = nn.Sequential(nn.ReLU(), FastDropout(settings.dropout), nn.Linear(settings.hidden, 1))
 
     def forward(self, batch: CandidateBatch) -> Tensor:
-        title, clicked = self.titles(batch)
-        parts = [title, clicked.vectors]
+        # The MLP's first layer is applied before pooling, when there are fewer vectors, and narrows them.
+        widths = [self.words.width] * 2 + ([self.hierarchy.width] * 2 if self.has_knowledge else [])
+        of_title, of_clicks, *of_knowledge = torch.split(self.first.weight.T, widths)
+        by_click = self.titles(batch)
+        items, users = by_click.table @ of_title, by_click.vectors(by_click.table @ of_clicks)
         if self.has_knowledge:
-            output = self.knowledge(batch)
-            parts += [output.candidates, output.by_source.vectors]
-        logits: Tensor = self.click(torch.cat(parts, dim=1))[:, 0]
+            (of_topics, of_sources), output = of_knowledge, self.knowledge(batch)
+            by_topic = output.by_topic
+            items = items + by_topic.vectors(by_topic.table @ of_topics)
+            sources = [by_topic.vectors(by_topic.table @ of_sources), output.followed @ of_sources]
+            users = users + output.by_source.vectors(torch.cat(sources))
+        logits: Tensor = self.rest(batch.candidates(items) + users + self.first.bias)[:, 0]
         return logits
 
-    def titles(self, batch: CandidateBatch) -> tuple[Tensor, Pooled]:
-        """Equations 5 and 8: each candidate's title, and its attention over the clicked titles."""
+    def titles(self, batch: CandidateBatch) -> Pooled:
+        """Equations 5 and 8: each candidate's attention over the clicked titles."""
         words, (titles,) = distinct(self._inputs.titles.take(batch.items))
-        items = self.over_title(titles, self.words(words)).vectors
-        candidates = batch.candidates(items)
-        return candidates, self.over_titles(batch.history, candidates, items)
+        items = self.over_title(titles, self.words(words)).vectors()
+        by_click: Pooled = self.over_titles(
+            batch.for_candidates(batch.history), batch.candidates(items), items
+        )
+        return by_click
 
     def knowledge(self, batch: CandidateBatch) -> KnowledgeOutput:
         """Equations 6 and 9."""
@@ -124,27 +128,28 @@ class HknModel(nn.Module):
             inputs.item_topics.take(batch.items), inputs.followed.take(batch.user)
         )
         by_path = self.hierarchy(topics)
-        by_topic = self.over_topics(item_topics, by_path.vectors)
-        marked = _FOLLOWED_GAIN * self.mark(by_path.vectors) if self.mark else by_path.vectors
-        sources = joined(batch.history, followed, len(batch.items))
-        candidates = batch.candidates(by_topic.vectors)
-        by_source = self.over_sources(sources, candidates, torch.cat([by_topic.vectors, marked]))
-        return KnowledgeOutput(topics, by_path, item_topics, by_topic, sources, by_source, candidates)
+        by_topic = self.over_topics(item_topics, by_path.vectors())
+        marked = _FOLLOWED_GAIN * self.mark(by_topic.table) if self.mark else by_topic.table
+        sources = batch.for_candidates(joined(batch.history, followed, len(batch.items)))
+        table = torch.cat([by_topic.vectors(), marked])
+        by_source = self.over_sources(sources, batch.candidates(table), table)
+        return KnowledgeOutput(topics, by_path, by_topic, marked, by_source)
 
     def reasons(self, batch: CandidateBatch) -> Reasons:
         """A click's weight is its attention by title, averaged with that by knowledge."""
-        items = len(batch.items)
-        clicks = _matrix(batch.history, self.titles(batch)[1], items)
-        item_path = user_path = ragged([()] * len(batch.item))
+        clicks, shown = _matrix(self.titles(batch)), batch.shown.values
+        item_path = user_path = ragged([()] * len(shown))
         if self.has_knowledge:
             output = self.knowledge(batch)
-            of_items = _matrix(output.item_topics, output.by_topic, len(output.topics))
-            sources = _matrix(output.sources, output.by_source, items + len(output.topics))
-            clicks = csr_array((clicks + sources[:, :items]) / 2)
-            topic_paths = self.hierarchy.paths.take(output.topics)
-            paths = _matrix(topic_paths, output.by_path, len(self.hierarchy.steps))
-            of_users = (sources @ vstack([of_items, eye_array(len(output.topics))])).sorted_indices()
-            item_path, user_path = (self._best_path(rows, paths) for rows in (of_items[batch.item], of_users))
+            of_items, sources = _matrix(output.by_topic), _matrix(output.by_source)
+            clicks = csr_array((clicks + sources[:, : len(batch.items)]) / 2)
+            numbers = self.hierarchy.paths.take(output.topics).values
+            paths = _matrix(output.by_path) @ one_hot(numbers, len(self.hierarchy.steps))
+            of_users = sources @ vstack([of_items, eye_array(len(output.topics))])
+            item_path, user_path = (
+                self._best_path(rows.sorted_indices(), paths.sorted_indices())
+                for rows in (of_items[shown], of_users)
+            )
         top, weights = top_k(clicks, _REASONS)
         top_items = Ragged(batch.items[top.values], top.offsets)
         return Reasons(top_items, weights.astype(clicks.dtype), item_path, user_path)
@@ -156,9 +161,10 @@ class HknModel(nn.Module):
         return Ragged(steps.values, steps.offsets[topic.offsets])
 
 
-def _matrix(lists: Ragged, pooled: Pooled, width: int) -> Sparse:
-    """Lists by values: the weights, summed where a list repeats a value."""
-    return csr_array((pooled.weights.cpu().numpy(), (lists.owners, lists.values)), (len(lists), width))
+def _matrix(pooled: Pooled) -> Sparse:
+    """Lists by rows of the table: the weights, summed where a list repeats a row."""
+    lists, weights = pooled.groups.lists, pooled.weights.cpu().numpy()
+    return csr_array((weights, (lists.owners, lists.values)), (len(lists), len(pooled.table)))
 
 
 class Hkn(ClickPredictor[HknModel]):
@@ -169,7 +175,7 @@ class Hkn(ClickPredictor[HknModel]):
     Departures: the source has lost equations 1 to 4 and 6, so all pooling has the form of its equation 5. The
     W of equations 8 and 9 is one number, over the root of the width. Paths are pooled too, since a topic may
     have several. mark_followed is ours. The paper has Tencent's word vectors, and optimiser=sgd rate=0.001
-    decay=1 batch=32 epochs=500 patience=none penalty=0 negatives=1000.
+    decay=1 batch=32 epochs=500 patience=none penalty=0 negatives=1000 dropout=0.3 average=false.
     """
 
     settings: HknSettings

@@ -1,44 +1,57 @@
 import numpy as np
 import torch
-from scipy.sparse import csr_array, hstack
 from torch import Tensor, nn
 
-from socialbench.core.arrays import Ragged, Sparse
+from socialbench.core.arrays import Floats, Ragged
 from socialbench.core.papers import Paper
 
-from ..parts.neural.training import Dropout, Penalty
-from .parts.fields import DeepSettings, FieldPredictor, Fields, deep, weighted_sum
+from ..parts.neural.groups import Groups, distinct
+from ..parts.neural.training import Penalty, Rate
+from .parts.fields import Deep, DeepSettings, Features, FieldPredictor, Fields, Hidden
 from .parts.predictor import CandidateBatch
 
 _MOST_CROSSES = 1_000_003  # A prime, so that no number of topics folds whole rows onto each other.
 
 
 class WideSettings(DeepSettings):
-    penalty: Penalty = 3.0
-    dropout: Dropout = 0.3
+    rate: Rate = 1.2e-2
+    penalty: Penalty = 1.0
+    hidden: Hidden = 64
 
 
 class WideDeepModel(nn.Module):
     def __init__(self, fields: Fields, settings: DeepSettings) -> None:
         super().__init__()
-        self.fields, self.deep = fields, deep(settings)
-        self.crosses = nn.Parameter(torch.zeros(min(2 * fields.topics.shape[1] ** 2 + 1, _MOST_CROSSES), 1))
+        self.fields, self.deep = fields, Deep(settings)
+        topics = fields.starts[-1] - fields.starts[-2]
+        self.crosses = nn.Parameter(torch.zeros(min(2 * topics**2 + 1, _MOST_CROSSES)))
 
     def forward(self, batch: CandidateBatch) -> Tensor:
-        vectors, linear = self.fields(batch)
-        _, topics, _, clicked, followed = self.fields.features(batch)
-        crossed = cross(topics, csr_array(hstack([clicked, followed])), len(self.crosses))
-        logits: Tensor = linear + weighted_sum(crossed, self.crosses)[:, 0] + self.deep(vectors)
+        features = self.fields.features(batch)
+        linear = features.linear(self.fields.weights) + self._crossed(features)
+        logits: Tensor = linear + self.deep(features.embed(self.fields.vectors))
         return logits
 
+    def _crossed(self, features: Features) -> Tensor:
+        (_, topics), (_, clicked, followed) = features.items, features.users
+        starts, shown = self.fields.starts, features.shown.lists
+        # Candidates of one impression share topics, so each is crossed once with the user's.
+        of_candidates = topics[:, starts[1] : starts[2]][shown.values]
+        lists, count = Ragged.from_csr(of_candidates), max(of_candidates.shape[1], 1)
+        pairs, (positions,) = distinct(
+            Ragged(shown.owners[lists.owners] * count + lists.values, lists.offsets)
+        )
+        impression, topic = np.divmod(pairs, count)
+        of_users = (clicked + followed)[:, starts[3] :][impression]
+        columns = np.repeat(topic * 2 * count, np.diff(of_users.indptr)) + of_users.indices
+        crosses = Ragged(columns % len(self.crosses), of_users.indptr.astype(np.int64))
+        return _products(positions, of_candidates.data, _products(crosses, of_users.data, self.crosses))
 
-def cross(first: Sparse, second: Sparse, width: int) -> Sparse:
-    """Each row's products of a feature of `first` and one of `second`, folded into `width` columns."""
-    left, right = Ragged.from_csr(first), Ragged.from_csr(second)
-    partners = Ragged(np.arange(second.nnz), right.offsets).take(left.owners)
-    columns = left.values[partners.owners] * second.shape[1] + right.values[partners.values]
-    values = first.data[partners.owners] * second.data[partners.values]
-    return csr_array((values, columns % width, partners.offsets[left.offsets]), (len(left), width))
+
+def _products(lists: Ragged, values: Floats, weights: Tensor) -> Tensor:
+    """A sparse matrix, times a vector."""
+    rows = Groups(lists, weights.device)
+    return rows.total(rows.gather(weights) * torch.from_numpy(values).to(weights))
 
 
 class WideAndDeep(FieldPredictor):

@@ -1,30 +1,38 @@
 """A candidate as five fields of sparse features, for the models that know no word order or hierarchy."""
 
 from collections.abc import Callable
-from typing import Annotated, Any
+from functools import reduce
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import torch
 from pydantic import Field
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array, diags_array, eye_array, vstack
 from torch import Tensor, nn
 
 from socialbench.core.arrays import Ragged, Sparse, divide
 from socialbench.core.settings import Search
 from socialbench.problems.topics import TopicProblem
 
-from ...parts.neural.groups import Groups
-from ...parts.neural.layers import dense
+from ...parts.neural.groups import Groups, distinct
 from ...parts.neural.training import Decay, Dropout, Patience, Penalty, Rate
 from ...parts.tfidf import smooth_idf
+from .dropout import FastDropout
 from .inputs import ClickInputs, trained_items
-from .predictor import CandidateBatch, ClickPredictor, ClickSettings
+from .predictor import CandidateBatch, ClickPredictor, ClickSettings, FewEpochs
+
+_ITEM_FIELDS, _USER_FIELDS = 2, 3
+
+Hidden = Annotated[
+    int, Search(16, 512, log=True), Field(ge=1, le=4096, description="The width of the two hidden layers.")
+]
 
 
 class FieldSettings(ClickSettings):
-    rate: Rate = 1e-2
-    decay: Decay = 0.6
-    penalty: Penalty = 10.0
+    epochs: FewEpochs = 5
+    rate: Rate = 1.5e-2
+    decay: Decay = 0.65
+    penalty: Penalty = 8.0
     patience: Patience = 2
     factors: Annotated[int, Search(8, 128, log=True)] = Field(default=64, ge=1, le=4096)
     """The length of a feature's vector."""
@@ -33,9 +41,62 @@ class FieldSettings(ClickSettings):
 
 
 class DeepSettings(FieldSettings):
-    hidden: Annotated[int, Search(32, 512, log=True)] = Field(default=128, ge=1, le=4096)
-    """The width of the two hidden layers."""
-    dropout: Dropout = 0.1
+    epochs: FewEpochs = 3
+    decay: Decay = 0.8
+    penalty: Penalty = 6.0
+    hidden: Hidden = 32
+    dropout: Dropout = 0.0
+
+
+class Sides(NamedTuple):
+    """A batch's values, kept apart so that neither side's is repeated for each candidate."""
+
+    items: list[Tensor]
+    """For each of the item's fields, a row for each item shown."""
+    users: list[Tensor]
+    """For each of the user's fields, a row for each impression."""
+    shown: Groups
+    """For each impression, its candidates' rows in `items`."""
+
+    def pair(self, of_items: Tensor, of_users: Tensor) -> Tensor:
+        """For each candidate, its item's row plus its impression's."""
+        return self.shown.gather(of_items) + of_users.index_select(0, self.shown.owners)
+
+    def map(self, function: Callable[[Tensor], Tensor]) -> "Sides":
+        return Sides([*map(function, self.items)], [*map(function, self.users)], self.shown)
+
+    def total(self) -> Tensor:
+        """For each candidate, the sum of all fields."""
+        return self.pair(reduce(torch.add, self.items), reduce(torch.add, self.users))
+
+    def squared_total(self) -> Tensor:
+        """The squared norms of `total`, which is never made."""
+        items, users = reduce(torch.add, self.items), reduce(torch.add, self.users)
+        return self.pair(squared_norms(items), squared_norms(users)) + 2 * self.shown.dots(users, items)
+
+
+class Features:
+    """A batch's features: a sparse row for each field of each item shown, and of each impression."""
+
+    def __init__(self, items: list[Sparse], users: list[Sparse], shown: Ragged, device: torch.device) -> None:
+        self.items, self.users, self.shown = items, users, Groups(shown, device)
+        rows = vstack([*items, *users], format="csr")
+        self._rows, self.values = (
+            Groups(Ragged.from_csr(rows), device),
+            torch.from_numpy(rows.data).to(device),
+        )
+
+    def embed(self, vectors: Tensor) -> Sides:
+        """Each field's weighted sum of its features' vectors."""
+        return self.split(self._rows.sum(vectors, self.values))
+
+    def linear(self, weights: Tensor, power: int = 1) -> Tensor:
+        """Each candidate's sum of its features' weights, times their values to that power."""
+        return self.split(self._rows.total(self._rows.gather(weights) * self.values**power)).total()
+
+    def split(self, rows: Tensor) -> Sides:
+        fields = list(torch.split(rows, [field.shape[0] for field in (*self.items, *self.users)]))
+        return Sides(fields[:_ITEM_FIELDS], fields[_ITEM_FIELDS:], self.shown)
 
 
 class Fields(nn.Module):
@@ -44,41 +105,61 @@ class Fields(nn.Module):
     Each feature of each field has a vector and a weight.
     """
 
-    count = 5
-
     def __init__(self, inputs: ClickInputs, problem: TopicProblem, settings: FieldSettings) -> None:
         super().__init__()
         knowledge, items = inputs.knowledge, trained_items(problem)
         counts = inputs.titles.counts(len(inputs.words))
         titles_with = counts[items].sign().sum(axis=0)
         idf = np.where(titles_with > 0, smooth_idf(titles_with, len(items)), 0)
-        self.words = _unit_rows(counts @ diags_array(idf))
-        self.topics, self.followed = (
+        words = _unit_rows(counts @ diags_array(idf))
+        topics, followed = (
             _unit_rows((topics @ knowledge.lineage).sign() if settings.ancestors else topics)
             for topics in (knowledge.item_topics, knowledge.followed)
         )
-        self.tables = nn.ParameterList(
-            nn.functional.pad(0.05 * torch.randn(features.shape[1], settings.factors), (0, 1))
-            for features in (self.words, self.topics, self.words, self.topics, self.followed)
-        )
+        fields = (words, topics, words, topics, followed)
+        self.starts = np.cumsum([0, *(field.shape[1] for field in fields)]).tolist()
+        """The number of each field's first feature, and then the count of all."""
+        width = self.starts[-1]
+        self._fields = [
+            csr_array(field @ eye_array(field.shape[1], width, k=start)).astype(np.float32)
+            for field, start in zip(fields, self.starts, strict=False)
+        ]
+        self.vectors = nn.Parameter(0.05 * torch.randn(width, settings.factors))
+        self.weights = nn.Parameter(torch.zeros(width))
 
-    def forward(self, batch: CandidateBatch) -> tuple[Tensor, Tensor]:
-        """Candidates by fields by factors; and each candidate's sum of its features' weights."""
-        words, topics = self.words[batch.items], self.topics[batch.items]
-        sums = list(map(weighted_sum, (words, topics, words, topics, self.followed[batch.user]), self.tables))
-        history = Groups(batch.history, sums[0].device)
-        pooled = [*map(batch.candidates, sums[:2]), *map(history.mean, sums[2:4]), sums[4]]
-        fields = torch.stack(pooled, dim=1)
-        return fields[..., :-1], fields[..., -1].sum(dim=1)
-
-    def features(self, batch: CandidateBatch) -> list[Sparse]:
-        """For each field, candidates by features."""
-        words, topics = self.words[batch.items], self.topics[batch.items]
-        history, lengths = batch.history, np.diff(batch.history.offsets)
+    def features(self, batch: CandidateBatch) -> Features:
+        words, topics, clicked_words, clicked_topics, followed = self._fields
+        positions, (shown,) = distinct(batch.shown)
+        items, history = batch.items[positions], batch.history
+        shares = 1 / np.diff(history.offsets)[history.owners].astype(np.float32)
         mean = csr_array(
-            (1 / lengths[history.owners], history.values, history.offsets), (len(history), len(batch.items))
+            (shares, batch.items[history.values], history.offsets), (len(history), words.shape[0])
         )
-        return [words[batch.item], topics[batch.item], mean @ words, mean @ topics, self.followed[batch.user]]
+        users = [mean @ clicked_words, mean @ clicked_topics, followed[batch.user]]
+        return Features([words[items], topics[items]], users, shown, self.vectors.device)
+
+
+class Deep(nn.Module):
+    """An MLP on the vectors of all fields. Its first layer is a sum of the item's part and the user's."""
+
+    def __init__(self, settings: DeepSettings) -> None:
+        super().__init__()
+        self.first = nn.Linear((_ITEM_FIELDS + _USER_FIELDS) * settings.factors, settings.hidden)
+        self.rest = nn.Sequential(
+            nn.ReLU(inplace=True),
+            FastDropout(settings.dropout),
+            nn.Linear(settings.hidden, settings.hidden),
+            nn.ReLU(inplace=True),
+            FastDropout(settings.dropout),
+            nn.Linear(settings.hidden, 1),
+        )
+
+    def forward(self, vectors: Sides) -> Tensor:
+        items, users = torch.cat(vectors.items, dim=1), torch.cat(vectors.users, dim=1)
+        of_items, of_users = torch.split(self.first.weight, [items.shape[1], users.shape[1]], dim=1)
+        hidden = vectors.pair(items @ of_items.T, nn.functional.linear(users, of_users, self.first.bias))
+        logits: Tensor = self.rest(hidden)[:, 0]
+        return logits
 
 
 class FieldPredictor(ClickPredictor[nn.Module]):
@@ -89,24 +170,24 @@ class FieldPredictor(ClickPredictor[nn.Module]):
         return lambda problem: self.model_type(Fields(inputs, problem, self.settings), self.settings)
 
 
-def weighted_sum(features: Sparse, table: Tensor) -> Tensor:
-    return Groups(Ragged.from_csr(features), table.device).sum(table, features.data)
+def squared_norms(rows: Tensor) -> Tensor:
+    norms: Tensor = _SquaredNorms.apply(rows)
+    return norms
 
 
-def pairwise(vectors: Tensor) -> Tensor:
-    """The sum of the dot products of all pairs of a candidate's fields."""
-    return (vectors.sum(dim=1).square().sum(dim=1) - vectors.square().sum(dim=(1, 2))) / 2
+class _SquaredNorms(torch.autograd.Function):
+    """One pass over the rows in each direction, where autograd makes five in all."""
 
+    @staticmethod
+    def forward(context: Any, rows: Tensor) -> Tensor:
+        context.save_for_backward(rows)
+        norms: Tensor = rows.norm(dim=1)
+        return norms.square()
 
-def deep(settings: DeepSettings) -> nn.Module:
-    return nn.Sequential(
-        nn.Flatten(),
-        dense(Fields.count * settings.factors, settings.hidden, 0),
-        dense(settings.hidden, settings.hidden, settings.dropout),
-        nn.Dropout(settings.dropout),
-        nn.Linear(settings.hidden, 1),
-        nn.Flatten(0),
-    )
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> Tensor:
+        rows: Tensor = context.saved_tensors[0]
+        return rows * (2 * gradient[:, None])
 
 
 def _unit_rows(matrix: Sparse) -> Sparse:

@@ -17,10 +17,15 @@ from .paths import root_paths
 
 
 class Pooled(NamedTuple):
-    vectors: Tensor
-    """One for each list."""
+    """Lists of a table's rows, and the attention that each member got."""
+
+    groups: Groups
     weights: Tensor
-    """One for each member."""
+    table: Tensor
+
+    def vectors(self, projected: Tensor | None = None) -> Tensor:
+        """One for each list. Given a linear map of the table's rows, it is that map of the vectors."""
+        return self.groups.sum(self.table if projected is None else projected, self.weights)
 
 
 class AttentionPool(nn.Module):
@@ -33,7 +38,7 @@ class AttentionPool(nn.Module):
     def forward(self, lists: Ragged, table: Tensor) -> Pooled:
         groups = Groups(lists, table.device)
         weights = groups.softmax(groups.gather(self.context(table)[:, 0].tanh()))
-        return Pooled(groups.sum(table, weights), weights)
+        return Pooled(groups, weights, table)
 
 
 class Hierarchy(nn.Module):
@@ -52,12 +57,12 @@ class Hierarchy(nn.Module):
         """The weights are those of `self.paths.take(topics)`."""
         if not len(topics):
             nothing = self.words.start.new_zeros(0, self.width)
-            return Pooled(nothing, nothing[:, 0])
+            return Pooled(Groups(ragged([]), nothing.device), nothing[:, 0], nothing)
         paths = self.paths.take(topics)
         nodes, (steps,) = distinct(self.steps.take(paths.values))
         words, (names,) = distinct(self._topic_words.take(nodes))
-        states = self._states(steps, self.over_words(names, self.words(words)).vectors)
-        of_paths = self.over_states(Ragged(np.arange(len(states)), steps.offsets), states).vectors
+        states = self._states(steps, self.over_words(names, self.words(words)).vectors())
+        of_paths = self.over_states(Ragged(np.arange(len(states)), steps.offsets), states).vectors()
         pooled: Pooled = self.over_paths(Ragged(np.arange(len(of_paths)), paths.offsets), of_paths)
         return pooled
 

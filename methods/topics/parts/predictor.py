@@ -20,59 +20,68 @@ from socialbench.problems.topics import Candidates, TopicMethod, TopicProblem
 
 from ...parts.neural.devices import torch_context
 from ...parts.neural.groups import distinct
-from ...parts.neural.training import (
-    BatchSize,
-    Decay,
-    Epochs,
-    Objective,
-    Patience,
-    Penalty,
-    Rate,
-    TrainingSettings,
-    train,
-)
+from ...parts.neural.training import Decay, Objective, Patience, Penalty, Rate, TrainingSettings, train
+from .averaging import Averaged
 from .calibration import intercept_for
 from .inputs import ClickInputs
-from .lists import joined, singletons
+from .lists import joined
 
 _Model = TypeVar("_Model", bound=nn.Module)
-_BATCH_SIZE = 2048
+_BATCH_SIZE = 8192
+_STEPS = 100
 _MOST_VALIDATED = 100_000
 _MOST_CALIBRATED = 10_000
-_RUN = 8
+
+
+FewEpochs = Annotated[
+    int, Search(3, 20, log=True), Field(ge=1, description="The most passes over the examples.")
+]
 
 
 class ClickSettings(TrainingSettings):
-    epochs: Epochs = 8
-    batch: BatchSize = None
-    rate: Rate = 2e-3
-    decay: Decay = 0.8
-    penalty: Penalty = 3.0
+    epochs: FewEpochs = 5
+    batch: int | None = Field(default=None, ge=1)
+    """Examples in a step. none is a hundredth of their number, up to 8,192, but at least twice its square
+    root."""
+    rate: Rate = 5e-3
+    decay: Decay = 0.9
+    penalty: Penalty = 1.0
     patience: Patience = 4
     negatives: Annotated[float, Search(1, 20, log=True)] = Field(default=4, gt=0)
     """An epoch draws at most this many unclicked candidates for each click. Probabilities are corrected."""
+    average: bool = True
+    """Whether the model is the mean of the recent steps' weights. false takes the last step's."""
 
 
 @dataclass(frozen=True, eq=False)
 class CandidateBatch:
-    """A batch of candidates. It names each item once, so that a model encodes it once."""
+    """A batch of candidates. It names each item and each impression once, so that a model encodes it once."""
 
     items: Ints
-    item: Ints
-    """Each candidate's position in `items`."""
+    shown: Ragged
+    """For each impression, its candidates' positions in `items`."""
     history: Ragged
-    """For each candidate, positions in `items`."""
+    """For each impression, positions in `items`."""
     user: Ints
+    """For each impression."""
 
     @classmethod
     def of(cls, candidates: Candidates, rows: Ints) -> Self:
-        history = candidates.histories.take(candidates.impression[rows])
-        items, (item, history) = distinct(singletons(candidates.item[rows]), history)
-        return cls(items, item.values, history, candidates.user[rows])
+        """The rows keep their order, so only neighbours can share an impression."""
+        starts = np.flatnonzero(np.diff(candidates.impression[rows], prepend=-1))
+        items, (shown, history) = distinct(
+            Ragged(candidates.item[rows], np.append(starts, len(rows))),
+            candidates.histories.take(candidates.impression[rows[starts]]),
+        )
+        return cls(items, shown, history, candidates.user[rows[starts]])
+
+    def for_candidates(self, lists: Ragged) -> Ragged:
+        """Each impression's list, repeated for each of its candidates."""
+        return lists.take(self.shown.owners)
 
     def candidates(self, items: Tensor) -> Tensor:
         """Each candidate's row of a table that has one for each of `self.items`."""
-        return items.index_select(0, torch.from_numpy(self.item).to(items.device))
+        return items.index_select(0, torch.from_numpy(self.shown.values).to(items.device))
 
 
 class ClickPredictor(TopicMethod, Generic[_Model]):
@@ -92,15 +101,16 @@ class ClickPredictor(TopicMethod, Generic[_Model]):
             )
         build, fits = self.builder(inputs), list[tuple[_Model, TopicProblem]]()
 
-        def prepare(part: TopicProblem) -> Objective[_Model]:
+        def prepare(part: TopicProblem) -> Objective[Averaged[_Model]]:
             fits.append((build(part), part))
             return self._objective(*fits[-1])
 
-        model = train(problem, prepare, _held_out_loss, self.settings, self.seed)
+        settings = self.settings.model_copy(update={"batch": self._batch_size(problem)})
+        averaged = train(problem, prepare, _held_out_loss, settings, self.seed)
         stopped_early, part = fits[0]
         if part is not problem:
             self.inner_fit = copy.copy(self)._adopt(stopped_early, part)
-        self._adopt(model, problem)
+        self._adopt(averaged.model, problem)
 
     def score(self, queries: Candidates) -> Floats:
         with torch_context(self.settings, self.seed), torch.no_grad():
@@ -114,28 +124,44 @@ class ClickPredictor(TopicMethod, Generic[_Model]):
         self.model = model
         return self
 
-    def _objective(self, model: _Model, problem: TopicProblem) -> Objective[_Model]:
+    def _negatives(self, problem: TopicProblem) -> int:
+        clicks = int(problem.clicked.sum())
+        return min(len(problem.clicked) - clicks, math.ceil(self.settings.negatives * max(clicks, 1)))
+
+    def _batch_size(self, problem: TopicProblem) -> int:
+        """A step encodes each of its items once, so large ones cost far less for each example."""
+        examples = int(problem.clicked.sum()) + self._negatives(problem)
+        return self.settings.batch or math.ceil(max(min(examples / _STEPS, _BATCH_SIZE), 2 * examples**0.5))
+
+    def _objective(self, model: _Model, problem: TopicProblem) -> Objective[Averaged[_Model]]:
         clicks, others = np.flatnonzero(problem.clicked), np.flatnonzero(~problem.clicked)
-        drawn = min(len(others), math.ceil(self.settings.negatives * max(len(clicks), 1)))
+        drawn = self._negatives(problem)
         # With a share of the unclicked rows left out, a click looks that much likelier than it is.
         correction = math.log(len(others) / drawn) if drawn else 0.0
         start = math.log((len(clicks) + 1) / (len(others) + 1))
-        examples, random = np.append(clicks, others), np.random.RandomState(self.seed)
         model.register_buffer("base_rate", torch.tensor(start))
+        averaged, random, left = Averaged(model), np.random.RandomState(self.seed), clicks[:0]
 
         def loss(positions: Ints) -> Tensor:
-            rows, clicked = examples[positions], positions < len(clicks)
-            if correction:
-                rows[~clicked] = _draw_in_runs(others, int((~clicked).sum()), random)
-            return _loss(model(CandidateBatch.of(problem.train, rows)) + start + correction, clicked)
+            # The loop's own order would scatter an impression's rows, so it only says how many are next.
+            nonlocal left
+            if not len(left):
+                epoch = np.append(clicks, random.permutation(others)[:drawn])
+                left = _shuffle_impressions(epoch, problem.train, random)
+            rows, left = np.split(left, [len(positions)])
+            if self.settings.average:
+                averaged.before_step()
+            logits = model(CandidateBatch.of(problem.train, rows)) + (start + correction)
+            return _loss(logits, problem.clicked[rows])
 
-        return Objective(model, len(clicks) + drawn, loss)
+        return Objective(averaged, len(clicks) + drawn, loss)
 
 
-def _draw_in_runs(rows: Ints, count: int, random: np.random.RandomState) -> Ints:
-    """A uniform sample, in runs of neighbours, which share a history and so need fewer items encoded."""
-    starts = random.randint(len(rows), size=(count // _RUN + 1, 1))
-    return rows.take((starts + np.arange(_RUN)).ravel()[:count], mode="wrap")
+def _shuffle_impressions(rows: Ints, candidates: Candidates, random: np.random.RandomState) -> Ints:
+    """The rows by impression, in a random order of those."""
+    rows = random.permutation(rows)
+    place = random.permutation(len(candidates.histories))[candidates.impression[rows]]
+    return rows[np.argsort(place * len(rows) + np.arange(len(rows)))]
 
 
 def batches(candidates: Candidates) -> Iterator[CandidateBatch]:
@@ -152,6 +178,6 @@ def _loss(logits: Tensor, clicked: Bools) -> Tensor:
     return nn.functional.binary_cross_entropy_with_logits(logits, logits.new_tensor(clicked))
 
 
-def _held_out_loss(model: nn.Module, split: Split[TopicProblem, Candidates, Bools]) -> float:
+def _held_out_loss(averaged: Averaged[_Model], split: Split[TopicProblem, Candidates, Bools]) -> float:
     rows = np.sort(permutation(len(split.queries), 0)[:_MOST_VALIDATED])
-    return float(_loss(_logits(model, split.queries.take(rows)), split.answers[rows]))
+    return float(_loss(_logits(averaged.model, split.queries.take(rows)), split.answers[rows]))

@@ -5,18 +5,17 @@ from itertools import combinations
 import numpy as np
 import pytest
 import torch
-from scipy.sparse import csr_array, hstack
+from sklearn.preprocessing import normalize
 
 from socialbench import registry
 from socialbench.methods.parts.lists import ragged
-from socialbench.methods.parts.neural.groups import Groups
+from socialbench.methods.topics import wide_deep
 from socialbench.methods.topics.dkn import aligned_channels
 from socialbench.methods.topics.hkn import CandidateAttention
 from socialbench.methods.topics.parts.hierarchy import AttentionPool
 from socialbench.methods.topics.parts.inputs import ClickInputs
 from socialbench.methods.topics.parts.paths import root_paths
 from socialbench.methods.topics.parts.predictor import CandidateBatch
-from socialbench.methods.topics.wide_deep import cross
 from support.harness import entry_named, prepare, runner_for
 
 LISTS = ragged([[2, 0, 2], [], [1]])
@@ -34,9 +33,15 @@ def untrained(name, problem, **settings):
     return model.eval(), CandidateBatch.of(problem.train, np.arange(len(problem.train))[-20:])
 
 
-def test_pair_products_have_the_right_gradients():
-    queries, table = (torch.randn(rows, 2, dtype=torch.float64, requires_grad=True) for rows in (3, 4))
-    assert torch.autograd.gradcheck(Groups(LISTS, table.device).dots, (queries, table))
+def dense_fields(model, shown):
+    """Candidates by fields by features."""
+    features = model.fields.features(shown)
+    lists = features.shown.lists
+    fields = [
+        *(rows[lists.values] for rows in features.items),
+        *(rows[lists.owners] for rows in features.users),
+    ]
+    return torch.from_numpy(np.stack([rows.toarray() for rows in fields], axis=1))
 
 
 def test_equations_5_and_8_weigh_by_the_softmax_of_a_tanh():
@@ -47,7 +52,7 @@ def test_equations_5_and_8_weigh_by_the_softmax_of_a_tanh():
         (CandidateAttention()(LISTS, candidates, table), rows @ candidates[0] / 2),
     ):
         expected = torch.stack([scores.tanh().softmax(0) @ rows, torch.zeros(4), table[1]])
-        assert torch.allclose(found.vectors, expected, atol=1e-6)
+        assert torch.allclose(found.vectors(), expected, atol=1e-6)
 
 
 def test_every_parent_gives_a_path_before_any_gives_two():
@@ -75,33 +80,74 @@ def test_hkn_encodes_each_item_and_topic_once_a_batch(problem):
     assert sizes == {"items": [len(problem.knowledge.titles)], "topics": [len(problem.knowledge.names)]}
 
 
+def test_hkn_is_an_mlp_on_the_candidate_and_the_user(problem):
+    model, shown = untrained("hkn", problem, word_vectors="learnt")
+    by_click, knowledge = model.titles(shown), model.knowledge(shown)
+    parts = [
+        shown.candidates(by_click.table),
+        by_click.vectors(),
+        shown.candidates(knowledge.by_topic.vectors()),
+        knowledge.by_source.vectors(),
+    ]
+    assert torch.allclose(model(shown), model.rest(model.first(torch.cat(parts, dim=1)))[:, 0], atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["fm", "deepfm", "wide-deep", "dkn", "hkn"])
+def test_a_score_does_not_depend_on_the_order_of_its_batch(problem, name):
+    model, _ = untrained(name, problem, **({"word_vectors": "learnt"} if name in ("dkn", "hkn") else {}))
+    rows, order = np.arange(len(problem.train))[-60:], np.random.RandomState(0).permutation(60)
+    together, scattered = (model(CandidateBatch.of(problem.train, some)) for some in (rows, rows[order]))
+    assert torch.allclose(together[order], scattered, atol=1e-5)
+
+
+def test_the_fields_are_the_items_the_means_over_the_history_and_the_followed_topics(problem):
+    model, shown = untrained("fm", problem, ancestors=False)
+    train, knowledge, starts = problem.train, problem.knowledge, model.fields.starts
+    history = train.histories[train.impression[-1]]
+    topics, followed = (
+        normalize(rows).toarray() for rows in (knowledge.item_topics, knowledge.followed[[train.user[-1]]])
+    )
+    last = dense_fields(model, shown)[-1].numpy()
+    for field, expected in ((1, topics[train.item[-1]]), (3, topics[history].mean(axis=0)), (4, followed[0])):
+        assert last[field, starts[field] : starts[field + 1]] == pytest.approx(expected, abs=1e-6)
+    assert last.astype(bool).sum(axis=0).max() == 1
+
+
 def test_fm_is_the_sum_over_all_pairs_of_features(problem):
     model, shown = untrained("fm", problem, factors=3)
-    table = torch.cat([torch.nn.init.normal_(field) for field in model.fields.tables]).detach().numpy()
+    vectors, weights = (torch.nn.init.normal_(table).detach().numpy() for table in model.fields.parameters())
     expected = [
-        row @ table[:, -1]
-        + sum(
-            row[a] * row[b] * table[a, :-1] @ table[b, :-1] for a, b in combinations(np.flatnonzero(row), 2)
-        )
-        for row in hstack(model.fields.features(shown)).toarray()
+        row @ weights
+        + sum(row[a] * row[b] * vectors[a] @ vectors[b] for a, b in combinations(np.flatnonzero(row), 2))
+        for row in dense_fields(model, shown).sum(dim=1).numpy()
     ]
     assert model(shown).tolist() == pytest.approx(expected, abs=1e-3)
 
 
+def linear_and_deep(model, fields):
+    hidden = model.deep.first((fields @ model.fields.vectors).flatten(1))
+    return fields.sum(dim=1) @ model.fields.weights + model.deep.rest(hidden)[:, 0]
+
+
 def test_deepfm_adds_pairs_of_fields_to_an_mlp_on_the_same_vectors(problem):
     model, shown = untrained("deepfm", problem)
-    vectors, linear = model.fields(shown)
+    torch.nn.init.normal_(model.fields.weights)
+    fields = dense_fields(model, shown)
+    vectors = fields @ model.fields.vectors
     pairs = sum((vectors[:, a] * vectors[:, b]).sum(dim=1) for a, b in combinations(range(5), 2))
-    assert torch.allclose(model(shown), linear + pairs + model.deep(vectors), atol=1e-5)
+    assert torch.allclose(model(shown), pairs + linear_and_deep(model, fields), atol=1e-5)
 
 
-def test_the_wide_part_has_each_rows_products(problem):
-    first, second = np.array([[1.0, 2], [0, 0], [0, 3]]), np.array([[0, 4.0, 5], [1, 1, 1], [7, 0, 0]])
-    found = cross(csr_array(first), csr_array(second), 6).toarray()
-    assert found.tolist() == [np.kron(a, b).tolist() for a, b in zip(first, second, strict=True)]
+@pytest.mark.parametrize("most", [1_000_003, 101])
+def test_the_wide_part_has_a_weight_for_each_product_of_topics(problem, most, monkeypatch):
+    monkeypatch.setattr(wide_deep, "_MOST_CROSSES", most)
     model, shown = untrained("wide-deep", problem)
-    model(shown).sum().backward()
-    assert model.crosses.grad.any()
+    torch.nn.init.normal_(model.crosses)
+    fields, starts = dense_fields(model, shown), model.fields.starts
+    rows = fields.sum(dim=1)
+    products = (rows[:, starts[1] : starts[2], None] * rows[:, None, starts[3] :]).flatten(1)
+    crossed = products @ model.crosses[torch.arange(products.shape[1]) % most]
+    assert torch.allclose(model(shown), crossed + linear_and_deep(model, fields), atol=1e-5)
 
 
 def test_dkn_is_a_convolution_over_words_entities_and_their_neighbours(problem):
