@@ -1,6 +1,5 @@
 """The `bench` command: a thin layer over the Python API, which it loads only when a command needs it."""
 
-import atexit
 import faulthandler
 import gc
 import io
@@ -47,8 +46,6 @@ class _Messages(logging.Handler):
 def main(arguments: list[str] | None = None) -> None:
     # At Python's default of 700, a fifth of a short run goes to collections that find nothing.
     gc.set_threshold(100_000)
-    # The last collection, at exit, would look at every object of every library.
-    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
