@@ -34,14 +34,12 @@ class BaseLevelLearning(HashtagMethod):
     papers = (TAG_POPULARITY,)
 
     def fit(self, problem: HashtagProblem) -> None:
-        self._recency, self._tags = Recency(problem.train, problem.users), problem.train_tags
+        self._recency = Recency(problem)
         self._by_item = TagProfiles(problem, problem.train.item, problem.items)
         self._fallback = fallback(problem)
 
     def score(self, queries: Posts) -> Floats:
-        weights = self._recency.ages(queries)
-        weights.data **= -self.settings.decay
-        activation = (weights @ self._tags).toarray()
+        activation = self._recency.activation(queries, self.settings.decay).toarray()
         by_user = divide(activation, activation.sum(axis=1, keepdims=True), 0.0)
         weight = self.settings.user_weight
         return weight * by_user + (1 - weight) * self._by_item[queries.item] + self._fallback

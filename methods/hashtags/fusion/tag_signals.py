@@ -116,7 +116,7 @@ def _of_items(items: _OwnerTags, tags: Sparse) -> Signals:
 
 
 def _of_times(problem: HashtagProblem, tags: Sparse, has_users: bool) -> Signals:
-    time, recency = problem.train.time, Recency(problem.train, problem.users)
+    time, recency = problem.train.time, Recency(problem)
     around, in_season = _around(time, tags), _around(time % _YEAR, tags)
 
     def signals(posts: Posts) -> dict[str, Any]:
@@ -125,19 +125,13 @@ def _of_times(problem: HashtagProblem, tags: Sparse, has_users: bool) -> Signals
         scores["season"] = in_season(now % _YEAR, 200)
         if not has_users:
             return scores
-        earlier = recency.ages(posts)
-        query, ages = np.repeat(np.arange(len(posts)), np.diff(earlier.indptr)), earlier.data
-        ranks = np.argsort(np.lexsort((ages, query))) - earlier.indptr[query]
-        weights = {
-            "fading": ages**-0.5,
-            "freshest": ages**-3,
-            "last few": 0.6**ranks,
-            "last many": 0.95**ranks,
-        }
-        return scores | {
-            name: csr_array((weight, earlier.indices, earlier.indptr), earlier.shape) @ tags
-            for name, weight in weights.items()
-        }
+        scores |= {"fading": recency.activation(posts, 0.5), "freshest": recency.activation(posts, 3.0)}
+        ranks = recency.ranks(posts)
+        for name, base in (("last few", 0.6), ("last many", 0.95)):
+            scores[name] = (
+                csr_array((base ** (ranks.data - 1), ranks.indices, ranks.indptr), ranks.shape) @ tags
+            )
+        return scores
 
     return signals
 
