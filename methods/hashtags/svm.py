@@ -2,7 +2,7 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field
-from scipy.sparse import csc_array, csr_array, hstack
+from scipy.sparse import csr_array
 
 from socialbench.core.arrays import Floats
 from socialbench.core.settings import Search
@@ -36,11 +36,10 @@ class Svm(HashtagMethod):
 
     def fit(self, problem: HashtagProblem) -> None:
         self._vectors, self._popularity = vectoriser(problem.train.text, self.settings), popularity(problem)
-        features, weights, intercepts = csr_array(self._vectors(problem.train.text)), [], []
-        for block, biases in one_against_rest(features, problem.train_tags, self.settings.c, self.seed):
-            weights.append(csc_array(np.where(np.abs(block) < _LEAST_WEIGHT, 0, block)))
-            intercepts.append(biases)
-        self._weights, self._intercepts = csr_array(hstack(weights)), np.concatenate(intercepts)
+        features = csr_array(self._vectors(problem.train.text))
+        self._weights, self._intercepts = one_against_rest(
+            features, problem.train_tags, self.settings.c, _LEAST_WEIGHT, self.seed
+        )
 
     def score(self, queries: Posts) -> Floats:
         features = csr_array(self._vectors(queries.text))
