@@ -14,7 +14,7 @@ from socialbench.core.settings import Search
 from .parts.neural.features import PostFeatures
 from .parts.neural.history import HistoryMean
 from .parts.neural.sequences import ImageProjection
-from .parts.neural.tagger import ImageTaggerSettings, PersonalTagger, TagModel, TrainingData, cross_entropy
+from .parts.neural.tagger import ImageTaggerSettings, PersonalTagger, TagModel, TrainingData
 
 _JITTER = 0.3
 
@@ -69,22 +69,23 @@ class AdversarialModel(TagModel):
         )
 
     def forward(self, posts: PostFeatures) -> Tensor:
-        return self._encode(posts, None)[0]
+        logits: Tensor = self.personal(self._encode(posts, None)[0])
+        return logits
 
     def _encode(self, posts: PostFeatures, rows: Ints | None) -> tuple[Tensor, Tensor, Tensor, list[Tensor]]:
         image = self.image(posts)
         history = self._history(posts, rows, image.device).sqrt()
         layers = self.autoencoder.encode(history)
-        return self.personal(torch.cat([image, layers[-1]], dim=1)), image, history, layers
+        return torch.cat([image, layers[-1]], dim=1), image, history, layers
 
     def loss(self, rows: Ints) -> Tensor:
         settings, tags = self.data.settings, self.data.tags[rows]
-        logits, image, history, layers = self._encode(self.data.posts.take(rows), rows)
-        truth, general = logits.new_tensor(tags.toarray()), self.general(image)
+        features, image, history, layers = self._encode(self.data.posts.take(rows), rows)
+        truth, general = image.new_tensor(tags.toarray()), self.general(image)
         rebuilt = huber_loss(self.autoencoder.decode(layers), history, reduction="sum")
         tagging = binary_cross_entropy_with_logits(general, truth, reduction="sum")
         auxiliary = (tagging + settings.reconstruction * rebuilt) / len(rows)
-        loss: Tensor = cross_entropy(logits, Ragged.from_csr(tags)) + auxiliary
+        loss: Tensor = self.personal.loss(features, Ragged.from_csr(tags)) + auxiliary
         return loss + self.adversarial_loss(general.sigmoid(), truth) if settings.adversary else loss
 
     def adversarial_loss(self, generated: Tensor, truth: Tensor) -> Tensor:

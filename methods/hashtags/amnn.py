@@ -9,10 +9,13 @@ from socialbench.core.arrays import Ints, Ragged
 from socialbench.core.papers import Paper
 from socialbench.core.settings import Search
 
-from ..parts.neural.layers import Attention, pad
+from ..parts.neural.layers import Attention, Bag, pad
+from ..parts.neural.recurrent import rnn_states
 from ..parts.neural.training import Epochs
 from .parts.neural.features import PostFeatures
 from .parts.neural.tagger import MultimodalSettings, Tagger, TagModel, TrainingData
+
+_LEAST_CHANCE = 0.01
 
 
 class AmnnSettings(MultimodalSettings):
@@ -37,41 +40,53 @@ class AmnnModel(TagModel):
 
     def loss(self, rows: Ints) -> Tensor:
         content = self._encode(self.data.posts.take(rows))
-        wanted = pad([[*self.sequences[row], self._end][: self._steps] for row in rows], -1)
-        targets = torch.from_numpy(wanted).to(content.device)
-        given = nn.functional.pad(targets[:, :-1].clamp(min=0), (1, 0), value=self._end)
-        states = self._decode(content, given, None)[0]
-        is_tag, asked = (targets >= 0) & (targets != self._end), targets >= 0
-        stops = nn.functional.binary_cross_entropy_with_logits(
+        starts, stops = self.sequences.offsets[rows], self.sequences.offsets[rows + 1]
+        tags = Ragged.from_slices(self.sequences.values, starts, stops.clip(max=starts + self._steps))
+        # Each step is given the tag before it, and the one after the last tag is to stop.
+        given = pad([[self._end, *tags[row]][: self._steps] for row in range(len(tags))], -1)
+        previous, counts = (
+            torch.from_numpy(array).to(content.device) for array in (given, np.diff(tags.offsets))
+        )
+        asked, is_tag = previous >= 0, torch.arange(given.shape[1], device=content.device) < counts[:, None]
+        states = rnn_states(self.decoder, Bag(self._inputs(content, previous.clamp(min=0)), asked))
+        states = states + content[:, None]
+        stopping = nn.functional.binary_cross_entropy_with_logits(
             self.stop(states[asked])[:, 0], (~is_tag[asked]).float(), reduction="sum"
         )
-        tags = nn.functional.cross_entropy(self.classify(states[is_tag]), targets[is_tag], reduction="sum")
-        return (stops + tags) / len(rows)
+        return stopping / len(rows) + self.classify.loss(states[is_tag], tags, by_tag=True)
 
     def forward(self, posts: PostFeatures) -> Tensor:
         """The log of each tag's chance of being written, along the likeliest sequence."""
         content, memory = self._encode(posts), None
-        last = torch.full((len(posts), 1), self._end, device=content.device)
-        chances, going = content.new_zeros(len(posts), self._end), content.new_ones(len(posts), 1)
-        written = torch.zeros_like(chances, dtype=torch.bool)
-        for _ in range(min(self._steps, self._end)):
-            states, memory = self._decode(content, last, memory)
-            going = going * (-self.stop(states[:, 0])).sigmoid()
-            logits = self.classify(states[:, 0]).masked_fill(written, -torch.inf)
-            chances += going * logits.softmax(dim=1) * (1 - chances)
-            last = logits.argmax(dim=1, keepdim=True)
-            written.scatter_(1, last, True)
-        return chances.clamp(min=1e-30).log()
+        rows = torch.arange(len(posts), device=content.device)
+        written = torch.full((len(posts), 1), self._end, device=content.device)
+        chances, going = content.new_zeros(len(posts), self._end), content.new_ones(len(posts))
+        for step in range(min(self._steps, self._end)):
+            states, memory = self.decoder(self._inputs(content[rows], written[:, -1:]), memory)
+            states = states[:, 0] + content[rows]
+            going = going * (-self.stop(states)[:, 0]).sigmoid()
+            if step:
+                if not (kept := going >= _LEAST_CHANCE).any():
+                    break
+                rows, written, states, going = (part[kept] for part in (rows, written, states, going))
+                memory = memory[:, kept]
+            logits = self.classify(states).scatter_(1, written[:, 1:], -torch.inf)
+            best, last = logits.max(dim=1, keepdim=True)
+            shares = logits.sub_(best).exp_()
+            shares *= going[:, None] / shares.sum(dim=1, keepdim=True)
+            if step:
+                shares.addcmul_(shares, chances.index_select(0, rows), value=-1)
+            chances.index_add_(0, rows, shares)
+            written = torch.cat([written, last], dim=1)
+        return chances.clamp_(min=1e-30).log_()
 
     def _encode(self, posts: PostFeatures) -> Tensor:
-        content: Tensor = self.over_words(self.states(posts)) + self.over_regions(self.regions(posts))
+        content: Tensor = self.states.pool(posts, self.over_words) + self.over_regions(self.regions(posts))
         return content
 
-    def _decode(self, content: Tensor, given: Tensor, memory: Tensor | None) -> tuple[Tensor, Tensor]:
+    def _inputs(self, content: Tensor, given: Tensor) -> Tensor:
         previous = nn.functional.embedding(given, self.previous)
-        inputs = torch.cat([previous, content[:, None].expand(-1, given.shape[1], -1)], dim=2)
-        states, memory = self.decoder(inputs, memory)
-        return states + content[:, None], memory
+        return torch.cat([previous, content[:, None].expand(-1, given.shape[1], -1)], dim=2)
 
 
 class Amnn(Tagger):
@@ -79,7 +94,8 @@ class Amnn(Tagger):
     writes the tags one after another, the commonest first, and so learns which go together.
 
     Departures: the survey gives only this outline, so the rest is ours. The post's vector is given to every
-    step. Decoding is greedy, and a tag's score is its chance of being written at any step.
+    step. Decoding is greedy, and a tag's score is its chance of being written at any step. It ends once
+    the sequence has less than a 1% chance of going on.
     """
 
     settings: AmnnSettings

@@ -1,15 +1,17 @@
-from typing import Annotated
+from typing import Annotated, cast
 
 import torch
 from pydantic import Field
 from torch import Tensor, nn
 
+from socialbench.core.arrays import Ints
 from socialbench.core.papers import Paper
 from socialbench.core.settings import Search
 
 from ..parts.neural.layers import Bag
+from .parts.neural.convolution import max_over_time, window_scores
 from .parts.neural.features import PostFeatures
-from .parts.neural.tagger import Tagger, TaggerSettings, TagModel, TrainingData
+from .parts.neural.tagger import SoftmaxModel, Tagger, TaggerSettings, TrainingData
 
 _WINDOWS, _TRIGGER_WINDOW = (1, 2, 3), 5
 
@@ -28,7 +30,7 @@ def triggers(scores: Tensor, mask: Tensor, delta: float) -> Tensor:
     return mask & (scores >= torch.minimum(lowest + (1 - delta) * (highest - lowest), highest))
 
 
-class CnnAttentionModel(TagModel):
+class CnnAttentionModel(SoftmaxModel):
     def __init__(self, data: TrainingData, settings: CnnAttentionSettings) -> None:
         super().__init__(data)
         self.words, self._delta, size = data.words(), settings.delta, settings.dimensions
@@ -38,18 +40,16 @@ class CnnAttentionModel(TagModel):
         self.join = nn.Linear((len(_WINDOWS) + 1) * settings.filters, settings.hidden)
         self.classify = data.classifier(settings.hidden)
 
-    def forward(self, posts: PostFeatures) -> Tensor:
-        words = self.words(posts)
-        text = words.vectors.mT
-        channels = [
-            Bag(conv(nn.functional.pad(text, (0, window - 1))).mT, words.mask).maximum().tanh()
-            for window, conv in zip(_WINDOWS, self.filters, strict=True)
-        ]
-        scores = self.score(text)[:, 0].tanh()
+    def encode(self, posts: PostFeatures, rows: Ints | None) -> Tensor:
+        features: Tensor = self.join(self.words.pool(posts, self._channels)).tanh()
+        return features
+
+    def _channels(self, words: Bag) -> Tensor:
+        channels = [max_over_time(cast("nn.Conv1d", conv), words).tanh() for conv in self.filters]
+        scores = window_scores(self.score, words).tanh()
         weights = triggers(scores, words.mask, self._delta) * (1 + scores) / 2
         local = self.local(words.weighted(weights)).tanh()
-        logits: Tensor = self.classify(self.join(torch.cat([*channels, local], dim=1)).tanh())
-        return logits
+        return torch.cat([*channels, local], dim=1)
 
 
 class CnnAttention(Tagger):

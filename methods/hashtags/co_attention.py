@@ -3,12 +3,13 @@ from typing import Annotated
 from pydantic import Field
 from torch import Tensor
 
+from socialbench.core.arrays import Ints
 from socialbench.core.papers import Paper
 from socialbench.core.settings import Search
 
 from .parts.neural.features import PostFeatures
 from .parts.neural.layers import AlternatingAttention
-from .parts.neural.tagger import MultimodalSettings, Tagger, TagModel, TrainingData
+from .parts.neural.tagger import MultimodalSettings, SoftmaxModel, Tagger, TrainingData
 
 
 class CoAttentionSettings(MultimodalSettings):
@@ -16,17 +17,17 @@ class CoAttentionSettings(MultimodalSettings):
     """Rounds of co-attention."""
 
 
-class CoAttentionModel(TagModel):
+class CoAttentionModel(SoftmaxModel):
     def __init__(self, data: TrainingData, settings: CoAttentionSettings) -> None:
         super().__init__(data)
         self.states, self.regions = data.states(), data.regions()
         self.attend = AlternatingAttention(settings.hidden, settings.layers)
         self.classify = data.classifier(settings.hidden)
 
-    def forward(self, posts: PostFeatures) -> Tensor:
+    def encode(self, posts: PostFeatures, rows: Ints | None) -> Tensor:
         text, image = self.attend(self.states(posts), self.regions(posts))
-        logits: Tensor = self.classify(text + image)
-        return logits
+        features: Tensor = text + image
+        return features
 
 
 class CoAttention(Tagger):

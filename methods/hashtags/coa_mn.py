@@ -17,7 +17,8 @@ from ..parts.neural.layers import Bag, masked_softmax
 from .parts.citations import COA_MN
 from .parts.neural.features import PostFeatures
 from .parts.neural.layers import AlternatingAttention
-from .parts.neural.tagger import MultimodalSettings, Tagger, TagModel, TrainingData, batches, cross_entropy
+from .parts.neural.softmax import cross_entropy
+from .parts.neural.tagger import MultimodalSettings, Tagger, TagModel, TrainingData, batches
 
 _TAGS_A_BATCH = 16
 _MASKED = -1e9

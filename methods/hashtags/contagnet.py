@@ -2,19 +2,19 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from socialbench.core.arrays import Bools, Floats
+from socialbench.core.arrays import Bools, Floats, Ints
 from socialbench.core.papers import Paper
 from socialbench.problems.posts import Posts
 
 from .parts.neural.features import PostFeatures
 from .parts.neural.sequences import ImageProjection
-from .parts.neural.tagger import ImageTaggerSettings, Tagger, TagModel, TrainingData
+from .parts.neural.tagger import ImageTaggerSettings, SoftmaxModel, Tagger, TrainingData
 
 _DAY, _CONTEXT_WIDTH = 86_400, 64
 _PERIODS = np.array([1, 7, 365.2425]) * _DAY
 
 
-class ConTagNetModel(TagModel):
+class ConTagNetModel(SoftmaxModel):
     def __init__(self, data: TrainingData, settings: ImageTaggerSettings) -> None:
         super().__init__(data)
         extra = np.ma.masked_invalid(data.posts.extra)
@@ -29,13 +29,12 @@ class ConTagNetModel(TagModel):
         )
         self.classify = data.classifier(settings.hidden + _CONTEXT_WIDTH)
 
-    def forward(self, posts: PostFeatures) -> Tensor:
+    def encode(self, posts: PostFeatures, rows: Ints | None) -> Tensor:
         image, known = self.image(posts), ~np.isnan(posts.extra[:, [0, -1]])
         scale = np.where(self._deviation > 1e-6, self._deviation, np.inf)
         standardised = np.nan_to_num((posts.extra - self._mean) / scale).clip(-3, 3)
         context = self.context(image.new_tensor(np.column_stack([standardised, known])))
-        logits: Tensor = self.classify(torch.cat([image, context], dim=1))
-        return logits
+        return torch.cat([image, context], dim=1)
 
 
 class ConTagNet(Tagger):

@@ -29,8 +29,8 @@ from ..parts.neural.training import (
     TrainingSettings,
     train,
 )
-from .parts.neural.matching import sampled_tags
-from .parts.neural.tagger import cross_entropy, dcg, log_counts
+from .parts.neural.softmax import cross_entropy, log_counts, sampled_tags
+from .parts.neural.tagger import dcg
 from .parts.tag_counts import popularity, posts_by
 
 _CELLS_AT_ONCE, _MOST_VALIDATED, _INIT_SCALE = 4_000_000, 500, 0.1

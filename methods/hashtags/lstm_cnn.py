@@ -1,21 +1,23 @@
 import torch
 from torch import Tensor
 
+from socialbench.core.arrays import Ints
+
+from ..parts.neural.layers import Bag
 from .parts.citations import COA_MN
 from .parts.neural.features import PostFeatures
-from .parts.neural.tagger import MultimodalSettings, Tagger, TagModel, TrainingData
+from .parts.neural.tagger import MultimodalSettings, SoftmaxModel, Tagger, TrainingData
 
 
-class LstmCnnModel(TagModel):
+class LstmCnnModel(SoftmaxModel):
     def __init__(self, data: TrainingData, settings: MultimodalSettings) -> None:
         super().__init__(data)
         self.states, self.regions = data.states(), data.regions()
         self.classify = data.classifier(2 * settings.hidden)
 
-    def forward(self, posts: PostFeatures) -> Tensor:
-        means = [self.states(posts).mean(), self.regions(posts).mean()]
-        logits: Tensor = self.classify(torch.cat(means, dim=1))
-        return logits
+    def encode(self, posts: PostFeatures, rows: Ints | None) -> Tensor:
+        means = [self.states.pool(posts, Bag.mean), self.regions(posts).mean()]
+        return torch.cat(means, dim=1)
 
 
 class LstmCnn(Tagger):

@@ -12,7 +12,7 @@ from ..parts.neural.groups import Groups, distinct
 from ..parts.neural.layers import Attention, Bag, masked_softmax
 from .parts.neural.features import PostFeatures
 from .parts.neural.history import EarlierPosts
-from .parts.neural.tagger import MultimodalSettings, Tagger, TagModel, TrainingData, cross_entropy
+from .parts.neural.tagger import MultimodalSettings, SoftmaxModel, Tagger, TrainingData
 
 _ATTENTION_WIDTH = 64
 
@@ -39,7 +39,7 @@ class ParallelAttention(nn.Module):
         return words.weighted(word_weights) + regions.weighted(masked_softmax(region_scores, regions.mask))
 
 
-class MaconModel(TagModel):
+class MaconModel(SoftmaxModel):
     def __init__(self, data: TrainingData, settings: MaconSettings) -> None:
         super().__init__(data)
         width = settings.hidden
@@ -49,14 +49,10 @@ class MaconModel(TagModel):
         self.classify = data.classifier(2 * width)
         self.earlier = EarlierPosts(data.posts, settings.memory)
 
-    def loss(self, rows: Ints) -> Tensor:
-        return cross_entropy(self(self.data.posts.take(rows), rows), self.data.tags_of(rows))
-
-    def forward(self, posts: PostFeatures, rows: Ints | None = None) -> Tensor:
+    def encode(self, posts: PostFeatures, rows: Ints | None) -> Tensor:
         content = self._content(posts)
         habit = self._habit(content, self.earlier(posts, rows))
-        logits: Tensor = self.classify(torch.cat([content, habit], dim=1))
-        return logits
+        return torch.cat([content, habit], dim=1)
 
     def _content(self, posts: PostFeatures) -> Tensor:
         content: Tensor = self.attend(self.states(posts), self.regions(posts))

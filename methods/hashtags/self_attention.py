@@ -1,14 +1,15 @@
 import torch
 from torch import Tensor, nn
 
+from socialbench.core.arrays import Ints
 from socialbench.core.papers import Paper
 
 from ..parts.neural.layers import Bag, SelfAttention
 from .parts.neural.features import PostFeatures
-from .parts.neural.tagger import Tagger, TaggerSettings, TagModel, TrainingData
+from .parts.neural.tagger import SoftmaxModel, Tagger, TaggerSettings, TrainingData
 
 
-class SelfAttentionModel(TagModel):
+class SelfAttentionModel(SoftmaxModel):
     def __init__(self, data: TrainingData, settings: TaggerSettings) -> None:
         super().__init__(data)
         self.words = data.words()
@@ -17,11 +18,12 @@ class SelfAttentionModel(TagModel):
         self.reduce = nn.Linear(settings.dimensions, settings.hidden)
         self.classify = data.classifier(settings.hidden)
 
-    def forward(self, posts: PostFeatures) -> Tensor:
-        vectors, mask = self.words(posts)
-        attended = self.attend(Bag(vectors + self.positions[: mask.shape[1]], mask))
-        logits: Tensor = self.classify(self.reduce(attended.mean()).tanh())
-        return logits
+    def encode(self, posts: PostFeatures, rows: Ints | None) -> Tensor:
+        features: Tensor = self.reduce(self.words.pool(posts, self._read)).tanh()
+        return features
+
+    def _read(self, words: Bag) -> Tensor:
+        return self.attend.mean(Bag(words.vectors + self.positions[: words.mask.shape[1]], words.mask))
 
 
 class SelfAttentive(Tagger):

@@ -17,8 +17,9 @@ from ..parts.kernels.top_k import keep_top_k
 from ..parts.neural.word_table import Dimensions, WordTableSettings
 from .parts.neural.features import PostFeatures
 from .parts.neural.sequences import ImageProjection
+from .parts.neural.softmax import log_counts
 from .parts.neural.tag_graphs import TAGS_A_BATCH, Propagation, TagWords, nearest_tags
-from .parts.neural.tagger import ImageTaggerSettings, Tagger, TagModel, TrainingData, log_counts
+from .parts.neural.tagger import ImageTaggerSettings, Tagger, TagModel, TrainingData
 from .parts.tag_counts import cooccurrence
 
 _LINKS_A_TAG, _LEAST_COSINE = 10, 0.5

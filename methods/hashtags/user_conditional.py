@@ -9,7 +9,7 @@ from ..parts.neural.layers import Bag, masked_softmax
 from .parts.neural.features import PostFeatures, VideoSettings
 from .parts.neural.history import HistoryMean
 from .parts.neural.sequences import FrameProjection
-from .parts.neural.tagger import ModelSettings, PersonalTagger, TagModel, TrainingData, cross_entropy
+from .parts.neural.tagger import ModelSettings, PersonalTagger, SoftmaxModel, TrainingData
 
 
 class ConditionalSettings(VideoSettings, ModelSettings):
@@ -34,7 +34,7 @@ class UserAttention(nn.Module):
         return (weights.repeat_interleave(self._part, dim=-1)[..., :width] * bag.vectors).sum(dim=-2)
 
 
-class ConditionalModel(TagModel):
+class ConditionalModel(SoftmaxModel):
     def __init__(self, data: TrainingData, settings: ConditionalSettings) -> None:
         super().__init__(data)
         width, problem = settings.hidden, data.problem
@@ -45,7 +45,7 @@ class ConditionalModel(TagModel):
         self.over_regions, self.over_frames = (UserAttention(width, settings.heads) for _ in range(2))
         self.classify = data.classifier(2 * width)
 
-    def forward(self, posts: PostFeatures, rows: Ints | None = None) -> Tensor:
+    def encode(self, posts: PostFeatures, rows: Ints | None) -> Tensor:
         regions, has_frame = self.frames(posts)
         profile = self.data.problem.profiles[posts.user.clip(min=0)].toarray() * (posts.user >= 0)[:, None]
         history = self._history(posts, rows, regions.device).sqrt()
@@ -53,11 +53,7 @@ class ConditionalModel(TagModel):
         has_region = has_frame[..., None].expand(regions.shape[:3])
         frames = self.over_regions(Bag(regions, has_region), user[:, None])
         video = self.over_frames(Bag(frames + self.positions[: frames.shape[1]], has_frame), user)
-        logits: Tensor = self.classify(torch.cat([video, user], dim=1))
-        return logits
-
-    def loss(self, rows: Ints) -> Tensor:
-        return cross_entropy(self(self.data.posts.take(rows), rows), self.data.tags_of(rows))
+        return torch.cat([video, user], dim=1)
 
 
 class UserConditional(PersonalTagger):

@@ -66,6 +66,16 @@ class SelfAttention(nn.Module):
         weights = masked_softmax(query @ key.mT / query.shape[-1] ** 0.5, bag.mask.unsqueeze(-2))
         return Bag((bag.vectors + weights @ value) * bag.mask[..., None], bag.mask)
 
+    def mean(self, bag: Bag) -> Tensor:
+        """The mean of what `forward` gives, with one projection of each member instead of three."""
+        (query, key, value), biases = self.project.weight.chunk(3), self.project.bias.chunk(3)
+        # The keys' bias adds the same to all of a member's scores.
+        key = key / len(key) ** 0.5
+        probes = nn.functional.linear(bag.vectors, key.T @ query, biases[0] @ key)
+        weights = masked_softmax(probes @ bag.vectors.mT, bag.mask.unsqueeze(-2))
+        attended = bag.weighted(Bag(weights, bag.mask).mean())
+        return bag.mean() + nn.functional.linear(attended, value, biases[2]) * bag.present[..., None]
+
 
 def dense(inputs: int, outputs: int, dropout: float) -> nn.Sequential:
     return nn.Sequential(nn.Dropout(dropout), nn.Linear(inputs, outputs), nn.ReLU())

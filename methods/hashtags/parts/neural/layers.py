@@ -1,10 +1,12 @@
 """The layers that read a post. Each gives an empty bag, and so zeros, for a modality that the post lacks."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from socialbench.core.arrays import Floats
+from socialbench.core.arrays import Floats, Ints
 
 from ....parts.neural.layers import Bag, masked_softmax
 from ....parts.neural.recurrent import padded, rnn_states
@@ -12,7 +14,23 @@ from ....parts.neural.word_table import WordTable
 from .features import PostFeatures
 
 _IMAGES_FOR_SCALE = 1000
+_PADDING_WORTH_A_CALL = 400
 _WORD_GAIN = 10.0  # The words that predict a tag are often rare, and get few steps to learn in.
+
+
+class Dropout(nn.Module):
+    """Draws 16 random bits for each input. On a CPU, torch's own takes five times as long."""
+
+    def __init__(self, share: float) -> None:
+        super().__init__()
+        self._dropped = int(share * 2**16)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if not (self.training and self._dropped):
+            return inputs
+        words = inputs.new_empty(inputs.numel() // 4 + 1, dtype=torch.int64).random_(-(2**63), None)
+        draws = words.view(torch.int16)[: inputs.numel()].view(inputs.shape).to(inputs.dtype)
+        return inputs * draws.ge_(self._dropped - 2**15).mul_(2**16 / (2**16 - self._dropped))
 
 
 class Lstm(nn.LSTM):
@@ -29,10 +47,32 @@ class WordEmbedding(nn.Module):
     def __init__(self, pretrained: Floats, train: PostFeatures, dimensions: int, dropout: float) -> None:
         super().__init__()
         self.table = WordTable(pretrained, np.unique(train.words.values), dimensions, _WORD_GAIN)
-        self.width, self.dropout = dimensions, nn.Dropout(dropout)
+        self.width, self.dropout = dimensions, Dropout(dropout)
 
     def forward(self, posts: PostFeatures) -> Bag:
         return padded(self.dropout(self.table(posts.words.values)), posts.words)
+
+    def pool(self, posts: PostFeatures, read: Callable[[Bag], Tensor]) -> Tensor:
+        """The vector that `read` makes of each post's words.
+
+        It is given posts of like length together. Three quarters of a batch of tweets would be padding.
+        """
+        order = np.argsort(np.diff(posts.words.offsets), kind="stable")
+        groups = [posts.words.take(rows) for rows in self._groups(order, posts)]
+        vectors = self.dropout(self.table(np.concatenate([group.values for group in groups])))
+        parts = torch.split(vectors, [len(group.values) for group in groups])
+        pooled = torch.cat([read(padded(*pair)) for pair in zip(parts, groups, strict=True)])
+        return pooled[np.argsort(order)]
+
+    def _groups(self, order: Ints, posts: PostFeatures) -> list[Ints]:
+        """Cuts the posts, in `order` of length, wherever that saves enough padding to pay for a call."""
+        lengths = np.diff(posts.words.offsets)[order]
+        saved = np.arange(1, len(order) + 1) * (lengths[-1] - lengths)
+        if saved.max() < _PADDING_WORTH_A_CALL or not self.table.start.is_cpu:
+            return [order]
+        return [
+            group for part in np.split(order, [saved.argmax() + 1]) for group in self._groups(part, posts)
+        ]
 
 
 class LstmEncoder(nn.Module):
@@ -45,6 +85,10 @@ class LstmEncoder(nn.Module):
 
     def forward(self, posts: PostFeatures) -> Bag:
         return self.lstm.states(self.words(posts))
+
+    def pool(self, posts: PostFeatures, read: Callable[[Bag], Tensor]) -> Tensor:
+        """The vector that `read` makes of each post's states."""
+        return self.words.pool(posts, lambda words: read(self.lstm.states(words)))
 
 
 class RegionProjection(nn.Module):
@@ -60,7 +104,7 @@ class RegionProjection(nn.Module):
         self.register_buffer("mean", sample.mean(dim=(0, 1)))
         self._scale = 1 / max(float((sample - self.mean).square().mean().sqrt()), 1e-4)
         self.project = nn.Sequential(nn.Linear(sample.shape[2], width), nn.Tanh())
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def forward(self, posts: PostFeatures) -> Bag:
         device, present = self.mean.device, (posts.image >= 0) & self._is_trained

@@ -7,23 +7,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from socialbench.core.arrays import Floats, Ints, Ragged
+from socialbench.core.arrays import Ints, Ragged
 
 from .features import PostFeatures
-from .tagger import TagModel, TrainingData, batches, cross_entropy, log_counts
+from .softmax import cross_entropy, log_counts, sampled_tags
+from .tagger import TagModel, TrainingData, batches
 
-_DRAWN_TAGS = 128
 _PAIRS_AT_ONCE = 50_000
-
-
-def sampled_tags(positives: Ragged, shares: Floats) -> tuple[Ints, Floats]:
-    """For a sampled softmax: a batch's tags and a sample of the others, and each one's log chance of that.
-
-    Subtract it from the logit: a common tag is nearly always sampled, and must not be pushed down for it.
-    """
-    chosen = np.union1d(positives.values, torch.randperm(len(shares))[:_DRAWN_TAGS].numpy())
-    missed = (1 - shares[chosen].clip(max=1)) ** len(positives) * max(0, 1 - _DRAWN_TAGS / len(shares))
-    return chosen, np.log1p(-missed)
 
 
 class Matcher(TagModel):

@@ -1,5 +1,6 @@
 """The base of the hashtag methods that are torch models."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
@@ -33,8 +34,10 @@ from ....parts.neural.training import (
 from ..tag_counts import popularity
 from .features import FeatureExtractor, PostFeatures, PostTextSettings, RegionSettings, VideoSettings
 from .layers import LstmEncoder, RegionProjection, WordEmbedding
+from .softmax import TagSoftmax, cross_entropy
 
 _BATCH_SIZE = 256
+_SCORES_AT_ONCE = 4_000_000
 _MOST_VALIDATED = 3000
 _DCG_DEPTH = 10
 _LEAST_EPOCH = 1500
@@ -90,11 +93,8 @@ class TrainingData:
     def regions(self) -> RegionProjection:
         return RegionProjection(self.posts, self.settings.hidden, self.settings.dropout)
 
-    def classifier(self, width: int) -> nn.Module:
-        """A linear layer whose bias starts at the tags' popularity."""
-        layer = nn.Linear(width, self.tags.shape[1])
-        layer.bias.data = log_counts(self.tags.sum(axis=0))
-        return nn.Sequential(nn.Dropout(self.settings.dropout), layer)
+    def classifier(self, width: int) -> TagSoftmax:
+        return TagSoftmax(width, self.tags, self.settings.dropout)
 
 
 class TagModel(nn.Module):
@@ -108,17 +108,28 @@ class TagModel(nn.Module):
         return cross_entropy(self(self.data.posts.take(rows)), self.data.tags_of(rows))
 
     def scores(self, posts: PostFeatures) -> Tensor:
-        return torch.cat([self(batch).cpu() for batch in batches(posts)])
+        # NumPy asks for huge pages, and small batches reuse their memory: page faults took half the time.
+        scores = torch.from_numpy(np.empty((len(posts), self.data.tags.shape[1]), np.float32))
+        for rows in gen_batches(len(posts), min(_BATCH_SIZE, _SCORES_AT_ONCE // scores.shape[1] + 1)):
+            scores[rows] = self(posts.take(np.arange(rows.start, rows.stop)))
+        return scores
 
 
-def log_counts(uses: Any) -> Tensor:
-    """A first bias for each tag, under which the softmax gives its popularity."""
-    return torch.tensor(np.log(uses + 0.1), dtype=torch.float32)
+class SoftmaxModel(TagModel):
+    """A model that ends in a softmax over the tags."""
 
+    classify: TagSoftmax
 
-def cross_entropy(logits: Tensor, tags: Ragged) -> Tensor:
-    """Summed over a post's tags, and averaged over the posts."""
-    return -logits.log_softmax(dim=1)[tags.owners, tags.values].sum() / len(tags)
+    @abstractmethod
+    def encode(self, posts: PostFeatures, rows: Ints | None) -> Tensor:
+        """What `classify` reads. `rows` are the posts' positions, if they are training posts."""
+
+    def forward(self, posts: PostFeatures) -> Tensor:
+        logits: Tensor = self.classify(self.encode(posts, None))
+        return logits
+
+    def loss(self, rows: Ints) -> Tensor:
+        return self.classify.loss(self.encode(self.data.posts.take(rows), rows), self.data.tags_of(rows))
 
 
 def batches(posts: PostFeatures) -> list[PostFeatures]:
