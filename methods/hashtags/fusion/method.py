@@ -15,12 +15,13 @@ from socialbench.problems.splits import Split
 from ...parts.encoders.settings import FusionEncoderSettings
 from ...parts.trees import TreeSettings, first_feature, fit_trees
 from ..folkrank import FolkRank, FolkRankSettings
+from ..parts.kernels.products import cells
 from ..parts.tag_counts import fallback
 from ..pitf import Pitf, PitfSettings
 from .post_views import PostViews
 from .tag_candidates import CandidateGenerator
 from .tag_habits import tag_habits
-from .tag_signals import cells, tag_signals
+from .tag_signals import tag_signals
 
 _MOST_SPLITS = 10
 _PITF_EPOCHS = 20

@@ -12,9 +12,10 @@ from socialbench.problems.hashtags import HashtagProblem, given_tags
 from socialbench.problems.posts import Posts
 
 from ...parts.kernels.top_k import top_k
+from ..parts.kernels.products import cells
 from ..parts.tag_counts import posts_by
 from .tag_habits import Habit
-from .tag_signals import MOST_NEIGHBOURS, Signals, cells
+from .tag_signals import MOST_NEIGHBOURS, Signals
 
 _DEPTH = 30
 _RANK_OFFSET = 5

@@ -14,9 +14,10 @@ from socialbench.problems.hashtags import HashtagProblem
 from socialbench.problems.posts import Posts
 
 from ...parts.kernels.top_k import keep_top_k
+from ..parts.kernels.products import cells
 from ..parts.tag_counts import posts_by
 from .post_views import PostViews
-from .tag_signals import cells, latest_rows
+from .tag_signals import latest_rows
 
 Habit: TypeAlias = Callable[[Posts, Ints, Ints], list[Floats]]
 """From posts, and each candidate's post and tag, to columns of features."""

@@ -15,6 +15,7 @@ from socialbench.problems.posts import Posts
 from ...parts.kernels.top_k import keep_top_k
 from ...parts.lists import one_hot
 from ...parts.tfidf import fit_tfidf, tfidf
+from ..parts.kernels.products import dense_product
 from ..parts.recency import Recency
 from ..parts.tag_counts import cooccurrence, posts_by
 from .post_views import PostViews
@@ -39,7 +40,7 @@ def tag_signals(problem: HashtagProblem, whole: HashtagProblem, views: PostViews
         yield _of_users(problem, users, tags)
     if not np.isnan(train.time).all():
         yield _of_times(problem, tags, bool(has_users))
-    latest = latest_rows(problem.train)
+    latest = latest_rows(problem.train)[::-1]  # Of equally similar posts, the last rows vote.
     pool = problem.train.take(latest)
     similar = partial(_of_similar, tags[latest], None if user_posts is None else user_posts[:, latest])
     if is_of_posts and (train.item >= 0).any():
@@ -54,7 +55,9 @@ def tag_signals(problem: HashtagProblem, whole: HashtagProblem, views: PostViews
         for name, encode in views.encoders.items():
             yield similar(name, encode, encode(pool))
         names = [(name, encode, _by_column(table)) for name, (encode, table) in views.names.items()]
-        yield lambda posts: {f"name's {name}": encode(posts) @ table for name, encode, table in names}
+        yield lambda posts: {
+            f"name's {name}": dense_product(encode(posts), table) for name, encode, table in names
+        }
 
 
 def latest_rows(posts: Posts) -> Ints:
@@ -64,11 +67,6 @@ def latest_rows(posts: Posts) -> Ints:
     share = min(MOST_NEIGHBOURS / len(posts), 1)
     kept = [rows[len(rows) - round(share * len(rows)) :] for rows in (timed, untimed)]
     return np.sort(np.concatenate(kept))
-
-
-def cells(matrix: Any, rows: Ints, columns: Ints) -> Floats:
-    # Asked for no cell, SciPy gives a sparse matrix.
-    return np.asarray(matrix[rows, columns]) if len(rows) else np.zeros(0)
 
 
 class _OwnerTags:
@@ -158,7 +156,7 @@ def _of_similar(
 
     def signals(posts: Posts) -> dict[str, Any]:
         vectors = encode(posts)
-        cosines = vectors @ columns
+        cosines = dense_product(vectors, columns)
         voters = {"posts": keep_top_k(cosines, _SIMILAR_POSTS)}
         if user_posts is not None:
             by_user = csr_array(user_posts[posts.user].multiply(cosines))
@@ -169,7 +167,7 @@ def _of_similar(
             for kind, weights in voters.items()
             for p in (2, 10)
         }
-        return votes | {f"model of {name}": vectors @ linear}
+        return votes | {f"model of {name}": dense_product(vectors, linear)}
 
     return signals
 
