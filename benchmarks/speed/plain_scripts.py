@@ -15,7 +15,8 @@ def user_popular(folder: str) -> float:
     posts = posts[posts["tags"].map(len) > 0].sample(frac=1, random_state=0)
     train, test = posts.iloc[len(posts) // 5 :], posts.iloc[: len(posts) // 5]
     common = [tag for tag, _ in Counter(train["tags"].explode()).most_common(5)]
-    used = train.explode("tags").groupby("user_id")["tags"].agg(lambda tags: Counter(tags).most_common(5))
+    by_user = train.explode("tags").groupby("user_id")["tags"]
+    used = {user: Counter(tags).most_common(5) for user, tags in by_user}
     best = {user: list(dict.fromkeys([tag for tag, _ in tags] + common))[:5] for user, tags in used.items()}
     pairs = zip(test["user_id"], test["tags"], strict=True)
     return sum(2 * len(tags & {*best.get(user, common)}) / (5 + len(tags)) for user, tags in pairs) / len(

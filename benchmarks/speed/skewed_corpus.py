@@ -1,6 +1,7 @@
 """A generated corpus with every table but images, in which a few users and items have most of the rows."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,7 +42,7 @@ def write_corpus(folder: Path, users: int) -> None:
     follower = np.repeat(everyone, _FOLLOWS)
     impression, item = np.arange(size) // _SHOWN, random.integers(items, size=size)
     viewer = random.permutation(user)[impression]
-    tables = {
+    tables: dict[str, dict[str, Any]] = {
         "users": {
             "user_id": everyone,
             "region": ("region " + partly(everyone % _TOPICS)).replace("region ", ""),

@@ -2,14 +2,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from socialbench.core.arrays import Floats, divide
 from socialbench.core.settings import Search, Settings
+from socialbench.core.sparse_scores import SparseScores
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.posts import Posts
 
 from .parts.citations import TAG_POPULARITY
 from .parts.recency import Recency
-from .parts.tag_counts import TagProfiles, fallback
+from .parts.tag_counts import TagProfiles, fallback, row_shares
 
 
 class BllSettings(Settings):
@@ -38,8 +38,7 @@ class BaseLevelLearning(HashtagMethod):
         self._by_item = TagProfiles(problem, problem.train.item, problem.items)
         self._fallback = fallback(problem)
 
-    def score(self, queries: Posts) -> Floats:
-        activation = self._recency.activation(queries, self.settings.decay).toarray()
-        by_user = divide(activation, activation.sum(axis=1, keepdims=True), 0.0)
+    def score(self, queries: Posts) -> SparseScores:
+        by_user = row_shares(self._recency.activation(queries, self.settings.decay))
         weight = self.settings.user_weight
-        return weight * by_user + (1 - weight) * self._by_item[queries.item] + self._fallback
+        return SparseScores(weight * by_user + (1 - weight) * self._by_item[queries.item], self._fallback)

@@ -1,20 +1,24 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 from sklearn.utils import gen_batches
 
-from socialbench.core.arrays import Floats
+from socialbench.core.arrays import Floats, Sparse
 from socialbench.core.settings import Search
+from socialbench.core.sparse_scores import SparseScores
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.posts import Posts
 
+from ..parts.kernels.top_k import top_k
 from .parts.citations import COA_MN
+from .parts.kernels.products import dense_product
 from .parts.post_vectors import VectorSettings, vectoriser
 from .parts.tag_counts import fallback
 
-_COSINES_AT_ONCE = 4_000_000
+_COSINES_AT_ONCE = 1_000_000
+_ROUNDING = 2e-6
 
 
 class KnnSettings(VectorSettings):
@@ -41,17 +45,24 @@ class NearestPosts(HashtagMethod):
         self._train = train.astype(float) if isinstance(train, np.ndarray) else train.tocsr()
         self._tags, self._fallback = problem.train_tags, fallback(problem)
 
-    def score(self, queries: Posts) -> Floats:
+    def score(self, queries: Posts) -> SparseScores:
         vectors, posts = self._vectors(queries.text), self._tags.shape[0]
         batches = gen_batches(len(queries), _COSINES_AT_ONCE // posts + 1)
-        return np.concatenate([self._votes(vectors[rows] @ self._train) for rows in batches]) + self._fallback
+        votes = [self._votes(dense_product(vectors[rows], self._train)) for rows in batches]
+        return SparseScores(csr_array(vstack(votes)), self._fallback)
 
-    def _votes(self, products: Any) -> Floats:
+    def _votes(self, cosines: Floats) -> Sparse:
+        nearest, best = top_k(cosines, self.settings.neighbours)
+        is_full, least = (
+            np.diff(nearest.offsets) == self.settings.neighbours,
+            np.zeros(len(cosines), cosines.dtype),
+        )
+        least[is_full] = best[nearest.offsets[1:][is_full] - 1]
+        row, post = np.divmod(
+            np.flatnonzero(cosines > np.maximum(least - _ROUNDING, 0)[:, None]), cosines.shape[1]
+        )
         # Rounded, so that equal posts tie in every batch.
-        cosines: Floats = (products if isinstance(products, np.ndarray) else products.toarray()).round(6)
-        count = min(self.settings.neighbours, cosines.shape[1])
-        least = np.partition(cosines, -count, axis=1)[:, [-count]]
-        voters = np.nonzero((cosines >= least) & (cosines > 0))
-        weights: Floats = cosines[voters].astype(float) ** self.settings.power
-        votes = csr_array((weights, (voters[0], voters[1])), cosines.shape)
-        return np.asarray((votes @ self._tags).toarray())
+        near, least = cosines[row, post].round(6), least.round(6)
+        votes = (near >= least[row]) & (near > 0)
+        weights = near[votes].astype(float) ** self.settings.power
+        return csr_array(csr_array((weights, (row[votes], post[votes])), cosines.shape) @ self._tags)

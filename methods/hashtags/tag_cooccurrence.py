@@ -1,7 +1,8 @@
 from scipy.sparse import csr_array, diags_array
 
-from socialbench.core.arrays import Floats, divide
+from socialbench.core.arrays import divide
 from socialbench.core.papers import Paper
+from socialbench.core.sparse_scores import SparseScores
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem, given_tags
 from socialbench.problems.posts import Posts
 
@@ -29,6 +30,5 @@ class TagCooccurrence(HashtagMethod):
         tags, self._fallback = problem.train_tags, fallback(problem)
         self._shares = csr_array(diags_array(divide(1, tags.sum(axis=0), 0.0)) @ cooccurrence(tags))
 
-    def score(self, queries: Posts) -> Floats:
-        scores: Floats = (given_tags(queries, len(self._fallback)) @ self._shares).toarray()
-        return scores + self._fallback
+    def score(self, queries: Posts) -> SparseScores:
+        return SparseScores(given_tags(queries, len(self._fallback)) @ self._shares, self._fallback)

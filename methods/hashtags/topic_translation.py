@@ -8,6 +8,7 @@ from sklearn.preprocessing import normalize
 from socialbench.core.arrays import Floats, Ragged, Sparse, divide
 from socialbench.core.papers import Paper
 from socialbench.core.settings import Search, Settings
+from socialbench.core.sparse_scores import SparseScores
 from socialbench.problems.hashtags import HashtagMethod, HashtagProblem
 from socialbench.problems.posts import Posts
 
@@ -82,12 +83,12 @@ class TopicTranslation(HashtagMethod):
         self._tables, seen = normalize(aligned, "l1"), (in_topics > 0).sum(axis=0)
         self._trust = divide(seen, seen + settings.smoothing, 0.0)
 
-    def score(self, queries: Posts) -> Floats:
+    def score(self, queries: Posts) -> SparseScores:
         words, in_topics = self._sources(self._vocabulary.counts(queries.text))
         trusted = csr_array(in_topics @ diags_array(self._trust))
         by_word = csr_array((trusted.data, trusted.indices // len(self._topics), trusted.indptr), words.shape)
         scores = trusted @ self._tables + (words - by_word) @ self._plain
-        return np.asarray(scores.toarray() + self._fallback)
+        return SparseScores(csr_array(scores), self._fallback)
 
     def _sources(self, counts: Sparse) -> tuple[Sparse, Sparse]:
         """Posts by words, and by pairs of a word and a topic. A row of either sums to one."""

@@ -45,7 +45,7 @@ class Terms:
         counts, terms = self._all_counts(texts)
         known = np.asarray(pc.index_in(terms, self._terms).fill_null(-1), np.int64)
         kept = counts @ count_pairs(np.arange(len(terms)), known, (len(terms), len(self.words)))
-        return csr_array(kept.sorted_indices(), dtype=np.int64)
+        return csr_array(csr_array(kept).astype(np.int64).sorted_indices())
 
     def _all_counts(self, texts: Texts) -> tuple[Sparse, Any]:
         words = content_tokens(texts)

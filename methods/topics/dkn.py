@@ -12,10 +12,10 @@ from socialbench.core.settings import Search
 from socialbench.problems.topics import TopicProblem
 
 from ..parts.lists import ragged
+from ..parts.neural.dropout import FastDropout
 from ..parts.neural.groups import Groups, distinct
 from ..parts.neural.training import Dropout
 from ..parts.neural.word_table import Dimensions, WordTable, WordTableSettings
-from .parts.dropout import FastDropout
 from .parts.inputs import ClickInputs
 from .parts.lists import joined
 from .parts.predictor import CandidateBatch, ClickPredictor, ClickSettings

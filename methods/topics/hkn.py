@@ -16,10 +16,10 @@ from socialbench.problems.topics import Candidates, Reasons, TopicProblem
 from ..parts.kernels.top_k import top_k
 from ..parts.lists import one_hot, ragged
 from ..parts.neural.devices import torch_context
+from ..parts.neural.dropout import FastDropout
 from ..parts.neural.groups import Groups, distinct
 from ..parts.neural.training import Dropout
 from ..parts.neural.word_table import WordTable, WordTableSettings
-from .parts.dropout import FastDropout
 from .parts.hierarchy import AttentionPool, Hierarchy, Pooled
 from .parts.inputs import ClickInputs
 from .parts.lists import concatenate, joined

@@ -20,4 +20,4 @@ def text_and_user(train: Posts, queries: Posts) -> dict[str, Bools]:
 
 
 def is_written(texts: Texts) -> Bools:
-    return texts.astype(bool) & ~np.fromiter(map(str.isspace, texts), bool, len(texts))
+    return np.asarray(texts.astype(bool) & ~np.fromiter(map(str.isspace, texts), bool, len(texts)))

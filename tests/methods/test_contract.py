@@ -43,7 +43,7 @@ class HashtagContract(MethodContract):
         unknown = dict.fromkeys(("user", "item"), np.array([-1]))
         unknown |= dict.fromkeys(("text", "image", "video"), np.array([""], object))
         query = replace(queries.take(np.arange(1)), time=np.full(1, np.nan), given=empty_tuples(1), **unknown)
-        uses = problem.train_tags.sum(axis=0)[np.argsort(-method.score(query)[0])]
+        uses = problem.train_tags.sum(axis=0)[np.argsort(-np.asarray(method.score(query))[0])]
         assert (np.diff(uses) <= 0).all()
 
 

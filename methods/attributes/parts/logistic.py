@@ -114,8 +114,8 @@ def scaler(features: Features, train: Ints) -> Callable[[Ints], Features]:
         return lambda users: np.zeros((len(users), 1))
     if not isinstance(features, np.ndarray):
         rows = csr_array(features, dtype=float)
-        rows = diags_array(divide(1, np.sqrt(rows.power(2).sum(axis=1)), 0.0)) @ rows
-        return lambda users: rows[users]
+        scaled = csr_array(diags_array(divide(1, np.sqrt(rows.power(2).sum(axis=1)), 0.0)) @ rows)
+        return lambda users: scaled[users]
     # An embedding's axes are arbitrary and alike, so one scale serves them all.
     mean = features[train].mean(axis=0, dtype=float)
     std = np.sqrt(features[train].var(axis=0, dtype=float).sum())

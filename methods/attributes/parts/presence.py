@@ -43,7 +43,7 @@ def presence(problem: AttributeProblem, words: int) -> Sparse:
     return hstack([presence_block(problem, kind, words) for kind in KINDS], format="csr")
 
 
-def _chi_square(by_class: Sparse, sizes: Floats) -> Floats:
+def _chi_square(by_class: Sparse, sizes: Any) -> Floats:
     """scikit-learn's statistic for each column, without its p-values and its dense table."""
     totals = by_class.sum(axis=0)
     return divide(divide(sizes.sum(), sizes, 0.0) @ by_class.power(2), totals, 0.0) - totals

@@ -18,6 +18,7 @@ from socialbench.errors import RunError
 from socialbench.problems.splits import Split
 
 from .devices import DeviceSettings, torch_context
+from .optimiser import Optimiser
 
 
 class _Splittable(Protocol):
@@ -143,17 +144,14 @@ def _epochs(
     model, random = objective.model.to(device), np.random.RandomState(seed)
     weight_decay = settings.penalty / max(objective.size, _FEW_EXAMPLES)
     batch = settings.batch or math.ceil(2 * math.sqrt(objective.size))
-    optimiser_class = torch.optim.Adam if settings.optimiser == "adam" else torch.optim.SGD
-    optimiser = optimiser_class(model.parameters(), weight_decay=weight_decay, fused=True)
+    optimiser = Optimiser(settings.optimiser, model.parameters(), weight_decay)
     for epoch in track(range(count), "Training"):
-        optimiser.param_groups[0]["lr"] = settings.rate * settings.decay**epoch
         model.train()
         examples, total = epoch_order(objective, random), torch.zeros((), device=device)
         for start in range(0, objective.size, batch):
-            optimiser.zero_grad()
             loss = objective.loss(examples[start : start + batch])
             torch.autograd.backward(loss)
-            optimiser.step()
+            optimiser.step(settings.rate * settings.decay**epoch)
             total += loss.detach()
         if not total.isfinite():
             raise RunError(f"the training loss is not finite in epoch {epoch + 1}. Try a lower rate.")

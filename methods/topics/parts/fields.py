@@ -14,10 +14,10 @@ from socialbench.core.arrays import Ragged, Sparse, divide
 from socialbench.core.settings import Search
 from socialbench.problems.topics import TopicProblem
 
+from ...parts.neural.dropout import FastDropout
 from ...parts.neural.groups import Groups, distinct
 from ...parts.neural.training import Decay, Dropout, Patience, Penalty, Rate
 from ...parts.tfidf import smooth_idf
-from .dropout import FastDropout
 from .inputs import ClickInputs, trained_items
 from .predictor import CandidateBatch, ClickPredictor, ClickSettings, FewEpochs
 

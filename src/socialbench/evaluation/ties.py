@@ -46,7 +46,7 @@ def _contenders(scores: SparseScores, barred: Sparse, depth: int) -> tuple[Float
     common = np.flatnonzero(scores.shared >= np.partition(scores.shared, -needed)[-needed])
     pattern = np.ones(height * len(common)), np.tile(common, height), len(common) * np.arange(height + 1)
     # As imaginary parts, these keep their cells stored without changing a score.
-    cells = own + 1j * (csr_array(pattern, own.shape) + 2 * barred)
+    cells = own + (csr_array(pattern, own.shape) + 2 * barred).astype(complex) * 1j
     sizes = np.diff(cells.indptr)
     is_filled = np.arange(sizes.max()) < sizes[:, None]
     values, columns = np.full(is_filled.shape, -np.inf), np.zeros(is_filled.shape, np.int64)

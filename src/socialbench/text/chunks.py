@@ -37,6 +37,11 @@ def matches(texts: Any, pattern: str) -> Bools:
     return np.array(pc.match_substring_regex(texts, pattern), bool)
 
 
+def is_in(texts: Any, others: Any) -> Bools:
+    """`Series.isin`, which spends 25 microseconds on each of the others."""
+    return np.array(pc.is_in(as_arrow(texts), as_arrow(others)), bool)
+
+
 def occurrences(texts: Any, *parts: str) -> Ints:
     """How often each text holds any of these short, rare parts. It is five times as fast as Arrow's count."""
     _, offsets, content = texts.buffers()

@@ -20,7 +20,7 @@ from support.harness import entry_named, predictions_of, prepare, runner_for
 
 def bll_scores(*uses):
     experiment = one_users_posts(*uses)
-    scores = runner_for(entry_named("hashtag", "bll")).fit(experiment.problem).score(experiment.queries)
+    scores = np.asarray(fitted("bll", experiment.problem).score(experiment.queries))
     return dict(zip(experiment.problem.tags, scores[0], strict=True))
 
 
@@ -126,7 +126,7 @@ def test_knn_weighs_each_neighbours_tags_by_its_cosine():
     experiment = prepare("hashtag", corpus_of(rows, ["text", "tags"]))
     words = tfidf_vectoriser(experiment.problem.train.text)
     cosine = (words.transform(["cat fox"]) @ words.transform(["dog cat"]).T)[0, 0]
-    scores = fitted("knn", experiment.problem, neighbours=2, power=2).score(experiment.queries)[0]
+    scores = np.asarray(fitted("knn", experiment.problem, neighbours=2, power=2).score(experiment.queries))[0]
     assert dict(zip(experiment.problem.tags, scores, strict=True)) == pytest.approx(
         {"same": 1, "near": cosine**2, "far": 0, "none": 0}, abs=1e-5
     )

@@ -31,7 +31,7 @@ def fitted(name, rows, **settings):
     query = replace(
         problem.train.take(np.array([0])), given=np.fromiter([(problem.tags.index("a"),)], object)
     )
-    return dict(zip(problem.tags, method.score(query)[0], strict=True))
+    return dict(zip(problem.tags, np.asarray(method.score(query))[0], strict=True))
 
 
 def test_the_walk_dilutes_crowded_posts_discounts_hubs_and_can_weigh_authors():

@@ -11,7 +11,7 @@ from torch import nn
 from socialbench.core.arrays import Ragged
 from socialbench.methods.hashtags.parts.neural import softmax
 from socialbench.methods.hashtags.parts.neural.convolution import max_over_time, window_scores
-from socialbench.methods.hashtags.parts.neural.layers import Dropout, WordEmbedding
+from socialbench.methods.hashtags.parts.neural.layers import WordEmbedding
 from socialbench.methods.parts.lists import ragged
 from socialbench.methods.parts.neural.layers import Bag, SelfAttention
 
@@ -67,14 +67,6 @@ def test_pooling_by_length_skips_padding_and_keeps_each_posts_vector():
 
     torch.testing.assert_close(words.pool(posts, read), words(posts).mean())
     assert sum(cells) < 1.5 * len(posts.words.values)
-
-
-@pytest.mark.parametrize("share", [0.0, 0.4, 0.9])
-def test_dropout_drops_its_share_and_keeps_the_mean(share):
-    ones, dropout = torch.ones(999, 201), Dropout(share)
-    assert (dropout(ones) == 0).float().mean() == pytest.approx(share, abs=0.005)
-    assert dropout(ones).mean() == pytest.approx(1, abs=0.03)
-    assert torch.equal(dropout.eval()(ones), ones)
 
 
 @pytest.mark.parametrize("by_tag", [False, True])

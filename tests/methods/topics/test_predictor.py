@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import torch
 
+from socialbench.methods.parts.neural.dropout import FastDropout
 from socialbench.methods.topics.fm import FactorisationMachine
 from socialbench.methods.topics.parts.averaging import Averaged
-from socialbench.methods.topics.parts.dropout import FastDropout
 from socialbench.methods.topics.parts.predictor import CandidateBatch
 from support.harness import entry_named, prepare, runner_for
 

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from socialbench.core.arrays import Floats, Ints
 
+from ....parts.neural.dropout import FastDropout
 from ....parts.neural.layers import Bag, masked_softmax
 from ....parts.neural.recurrent import padded, rnn_states
 from ....parts.neural.word_table import WordTable
@@ -16,21 +17,6 @@ from .features import PostFeatures
 _IMAGES_FOR_SCALE = 1000
 _PADDING_WORTH_A_CALL = 400
 _WORD_GAIN = 10.0  # The words that predict a tag are often rare, and get few steps to learn in.
-
-
-class Dropout(nn.Module):
-    """Draws 16 random bits for each input. On a CPU, torch's own takes five times as long."""
-
-    def __init__(self, share: float) -> None:
-        super().__init__()
-        self._dropped = int(share * 2**16)
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        if not (self.training and self._dropped):
-            return inputs
-        words = inputs.new_empty(inputs.numel() // 4 + 1, dtype=torch.int64).random_(-(2**63), None)
-        draws = words.view(torch.int16)[: inputs.numel()].view(inputs.shape).to(inputs.dtype)
-        return inputs * draws.ge_(self._dropped - 2**15).mul_(2**16 / (2**16 - self._dropped))
 
 
 class Lstm(nn.LSTM):
@@ -47,7 +33,7 @@ class WordEmbedding(nn.Module):
     def __init__(self, pretrained: Floats, train: PostFeatures, dimensions: int, dropout: float) -> None:
         super().__init__()
         self.table = WordTable(pretrained, np.unique(train.words.values), dimensions, _WORD_GAIN)
-        self.width, self.dropout = dimensions, Dropout(dropout)
+        self.width, self.dropout = dimensions, FastDropout(dropout)
 
     def forward(self, posts: PostFeatures) -> Bag:
         return padded(self.dropout(self.table(posts.words.values)), posts.words)
@@ -104,7 +90,7 @@ class RegionProjection(nn.Module):
         self.register_buffer("mean", sample.mean(dim=(0, 1)))
         self._scale = 1 / max(float((sample - self.mean).square().mean().sqrt()), 1e-4)
         self.project = nn.Sequential(nn.Linear(sample.shape[2], width), nn.Tanh())
-        self.dropout = Dropout(dropout)
+        self.dropout = FastDropout(dropout)
 
     def forward(self, posts: PostFeatures) -> Bag:
         device, present = self.mean.device, (posts.image >= 0) & self._is_trained

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from socialbench.core.arrays import Floats, Ints, Ragged, Sparse
 
-from .layers import Dropout
+from ....parts.neural.dropout import FastDropout
 
 _DRAWN_TAGS = 1024
 
@@ -39,7 +39,7 @@ class TagSoftmax(nn.Module):
     def __init__(self, width: int, tags: Sparse, dropout: float) -> None:
         super().__init__()
         self._shares = np.asarray(tags.mean(axis=0))
-        self.dropout, self.linear = Dropout(dropout), nn.Linear(width, tags.shape[1])
+        self.dropout, self.linear = FastDropout(dropout), nn.Linear(width, tags.shape[1])
         self.linear.bias.data = log_counts(tags.sum(axis=0))
 
     def forward(self, features: Tensor) -> Tensor:

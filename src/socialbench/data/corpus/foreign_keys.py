@@ -8,6 +8,7 @@ import pandas as pd
 
 from socialbench.data.corpus.origin import Origin
 from socialbench.data.corpus.schema import USER_ID_COLUMNS
+from socialbench.text.chunks import is_in
 
 log = logging.getLogger(__name__)
 
@@ -41,13 +42,13 @@ def _respelt(
 ) -> "pd.Index[Any]":
     listed, used = listed.drop_duplicates(), rows.drop_duplicates()
     used = used[used != ""]
-    unknown = used[~used.isin(listed)]
+    unknown = used[~is_in(used, listed)]
     if not len(unknown):
         return unknown.index
     # 7 beside 007 may be another user, where both are in use. Nobody has two accounts that differ in case.
-    candidates = listed[~listed.isin(used) | ~listed.str.fullmatch(_NUMBER)]
+    candidates = listed[~is_in(listed, used) | ~listed.str.fullmatch(_NUMBER)]
     bare, bare_candidates = _bare(unknown), _bare(candidates)
-    is_respelt = bare.isin(bare_candidates)
+    is_respelt = is_in(bare, bare_candidates)
     if is_respelt.any():
         twin = candidates[bare_candidates == bare[is_respelt].iloc[0]].iloc[0]
         where = (
@@ -58,7 +59,7 @@ def _respelt(
         using.reject(
             f"{used.name} {{}} is not in {where}, which has {twin!r}. Ids are text, so spell them the same; "
             f"if they do differ, list both {home}",
-            rows := rows[rows.isin(unknown[is_respelt])],
+            rows := rows[is_in(rows, unknown[is_respelt])],
         )
         return rows.index
     if len(unknown) == len(used) and used.name != "follows_id":

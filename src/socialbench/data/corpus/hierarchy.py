@@ -7,6 +7,7 @@ import pandas as pd
 
 from socialbench.data.corpus.origin import Origin
 from socialbench.errors import InputError
+from socialbench.text.chunks import is_in
 
 _TOPIC_COLUMNS = (("topics", "parent_id"), ("items", "topics"), ("user_topics", "topic_id"))
 
@@ -21,7 +22,7 @@ def check_hierarchy(tables: dict[str, pd.DataFrame], origins: Mapping[str, Origi
     for table, column in _TOPIC_COLUMNS:
         if table in tables and column in tables[table]:
             named = tables[table][column].explode().dropna()
-            unknown = named[(named != "") & ~named.isin(tables["topics"]["topic_id"])]
+            unknown = named[(named != "") & ~is_in(named, tables["topics"]["topic_id"])]
             if len(unknown):
                 cause = f"topic {{}} is not in {origins['topics'].name}"
                 origins[table].reject(cause, unknown[~unknown.index.duplicated()])

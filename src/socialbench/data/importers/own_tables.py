@@ -11,6 +11,7 @@ from socialbench.data.corpus.origin import Origin, Table, join_tables
 from socialbench.data.corpus.schema import TABLES, name_key
 from socialbench.data.io.file_types import read_table
 from socialbench.data.io.headings import Headings
+from socialbench.text.chunks import is_in
 
 OWN_TABLES = ("users", "follows")
 LABELS = "gender|age|birth.?year|region"
@@ -38,14 +39,14 @@ def add_own_table(
         return
     collected, theirs = tables[table]
     if table == "users":
-        is_known = frame["user_id"].isin(collected["user_id"])
+        is_known = is_in(frame["user_id"], collected["user_id"])
         origin.count("", "users who are in none of the platform's files", (~is_known).sum())
         by_id = collected.drop_duplicates("user_id").set_index("user_id")
         for name in by_id.columns:
             known = frame["user_id"].map(by_id[name])
             given = frame[name].astype(object) if name in frame else known
             frame[name] = given.where(given.notna() & (given != ""), known)
-        collected = collected[~collected["user_id"].isin(frame["user_id"])]
+        collected = collected[~is_in(collected["user_id"], frame["user_id"])]
     else:
         pairs = pd.MultiIndex.from_frame(collected)
         collected = collected[~pairs.isin(pd.MultiIndex.from_frame(frame[["user_id", "follows_id"]]))]

@@ -64,7 +64,7 @@ def need_a_look(table: Any, has_breaks: Bools, header: list[str], separator: str
     """Which rows of an Arrow table, as wide as the header, `whole_rows` might drop or count."""
 
     def have(part: str, columns: list[Any]) -> Bools:
-        return np.any([pc.match_substring(column, part) for column in columns], axis=0)
+        return np.asarray(np.any([pc.match_substring(column, part) for column in columns], axis=0))
 
     first = table.column(0)
     odd = np.array(pc.is_in(first, pa.array([*_TOTALS, header[0], "\ufeff" + header[0]], first.type)))
