@@ -16,6 +16,7 @@ from socialbench.core.progress import bar
 from socialbench.errors import InputError
 from socialbench.registry.versions import versions
 
+from ...parts.encoders.backends import convert
 from ...parts.encoders.bert import load_whole
 from ...parts.encoders.threads import thread_pool
 
@@ -33,7 +34,7 @@ def in_context(
 
     def compute() -> Floats:
         encoder, tokeniser = _load(model)
-        encoder.to(device, dtype)
+        convert(encoder, device, dtype)
         number = {word: position for position, word in enumerate(words)}
         pieces = tokeniser(list(posts), is_split_into_words=True, truncation=True, max_length=_LONGEST_POST)
         by_length = defaultdict(list)

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from .backends import TextBackend, hub_tokeniser
+from .backends import TextBackend, convert, hub_tokeniser
 
 LIBRARIES = ("transformers",)
 _LONGEST_TEXT = 512
@@ -14,7 +14,7 @@ _LONGEST_TEXT = 512
 def load_text(folder: Path, device: torch.device, dtype: torch.dtype) -> TextBackend:
     from transformers import AutoTokenizer
 
-    model = load_whole(folder).to(device, dtype)
+    model = convert(load_whole(folder), device, dtype)
     if hasattr(model.config, "vision_config") or model.main_input_name != "input_ids":
         raise ValueError(
             "it is in transformers' format, in which only Chinese-CLIP and models of text are read"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import torch
 
-from .backends import ImageBackend, TextBackend
+from .backends import ImageBackend, TextBackend, convert
 
 LIBRARIES = ("open-clip-torch",)
 MARK = "open_clip_config.json"
@@ -21,7 +21,7 @@ def load_text(folder: Path, device: torch.device, dtype: torch.dtype) -> TextBac
     model = open_clip.create_model(name, device=device, require_pretrained=True).eval()
     tokeniser = open_clip.get_tokenizer(name)
     if not is_plain(model):
-        return TextBackend(lambda texts: tokeniser(texts).tolist(), model.to(dtype).encode_text)
+        return TextBackend(lambda texts: tokeniser(texts).tolist(), convert(model, device, dtype).encode_text)
 
     def tokenise(texts: list[str]) -> list[list[int]]:
         padded = tokeniser([text[:_LONGEST_TEXT] for text in texts]).tolist()

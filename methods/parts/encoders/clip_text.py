@@ -9,6 +9,8 @@ from open_clip.transformer import QuickGELU, ResidualAttentionBlock
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .int8 import Int8Linear
+
 _QUICK_GELU_SLOPE = 1.702
 # oneDNN's operators are private, so any release may change them. Raise this once the tests pass on a new one.
 _NEWEST_TORCH_TRIED = (2, 16)
@@ -56,7 +58,8 @@ class _ResidualBlock:
         is_quick = isinstance(block.mlp.gelu, QuickGELU)
         slope = _QUICK_GELU_SLOPE if is_quick else 1.0
         self._activation = nn.Identity() if is_quick else block.mlp.gelu
-        self._norms, self._heads, self._dtype = (block.ln_1, block.ln_2), attention.num_heads, dtype
+        self._norms, self._heads = (block.ln_1, block.ln_2), attention.num_heads
+        self._dtype = dtype if dtype.is_floating_point else torch.float32
         self._start = functional.linear(block.ln_1(start), attention.in_proj_weight, attention.in_proj_bias)
         self._in_proj = _linear(attention.in_proj_weight, attention.in_proj_bias, dtype)
         self._out_proj = _linear(attention.out_proj.weight, attention.out_proj.bias, dtype)
@@ -79,6 +82,9 @@ class _ResidualBlock:
 def _linear(
     weight: Tensor, bias: Tensor, dtype: torch.dtype, silu: bool = False
 ) -> Callable[[Tensor], Tensor]:
+    if dtype == torch.int8:
+        linear = Int8Linear(weight, bias)
+        return (lambda inputs: functional.silu(linear(inputs), inplace=True)) if silu else linear
     weight, bias = weight.to(dtype), bias.to(dtype)
     is_packed = weight.device.type == "cpu" and _can_pack(dtype)
     return (_packed_linear if is_packed else _plain_linear)(weight, bias, silu)

@@ -35,9 +35,9 @@ _OnBatch = Callable[[list[str], float], None]
 """Told of each batch that was encoded: its keys, and the seconds that it took."""
 
 _ITEMS_PER_ROUND = 8192
-_TOKENS_PER_BATCH = 512
+_TOKENS_PER_BATCH = 1024
 _IMAGES_PER_BATCH = 16
-_BASE_LIBRARIES = ("torch", "torchvision", "pillow")
+_BASE_LIBRARIES = ("torch", "torchvision", "pillow", "numba")
 # No model reads this far, and a tokeniser would.
 _LONGEST_TEXT = 10_000
 
@@ -55,7 +55,14 @@ class Encoder(Generic[_Item]):
                 f"the model {name} can't be the {self.modality}_encoder: {_SUPPORTED[self.modality]}."
             )
         notes().models[name] = self._model.digest
-        notes().hardware["precision"] = str(dtype).removeprefix("torch.")
+        if dtype == torch.int8 and not self._has_int8():
+            self._dtype = torch.float32
+        if notes().hardware.get("precision") != "int8":
+            notes().hardware["precision"] = str(self._dtype).removeprefix("torch.")
+
+    def _has_int8(self) -> bool:
+        """Images and Chinese-CLIP have not been scored in it."""
+        return self.modality == "text" and self._library not in (chinese_clip, chinese_clip_hub)
 
     def _encode(
         self,
@@ -134,7 +141,7 @@ class TextEncoder(Encoder[str]):
         tokens, by_length = self._backend.tokenise(texts), defaultdict(list)
         for position, row in enumerate(tokens):
             by_length[len(row)].append(position)
-        budget = _TOKENS_PER_BATCH * (1 if self._device.type == "cpu" else 32)
+        budget = _TOKENS_PER_BATCH * (1 if self._device.type == "cpu" else 16)
         for length, positions in by_length.items():
             count = min(-(-len(positions) * length // budget), len(positions))
             for batch in np.array_split(positions, count):

@@ -5,7 +5,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from .backends import TextBackend, hub_tokeniser
+from .backends import TextBackend, convert, hub_tokeniser
 from .bert import load_whole
 
 LIBRARIES = ("sentence-transformers", "transformers")
@@ -17,7 +17,8 @@ def load_text(folder: Path, device: torch.device, dtype: torch.dtype) -> TextBac
 
     # Only as a check: sentence-transformers does not say whether weights were missing.
     load_whole(folder)
-    model = SentenceTransformer(str(folder), device=str(device), local_files_only=True).eval().to(dtype)
+    model = SentenceTransformer(str(folder), device=str(device), local_files_only=True).eval()
+    convert(model, device, dtype)
 
     def vectors(tokens: Tensor) -> Tensor:
         features = {"input_ids": tokens, "attention_mask": torch.ones_like(tokens)}

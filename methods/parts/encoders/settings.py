@@ -8,6 +8,7 @@ from pydantic import Field
 from socialbench.core.arrays import Texts
 
 from ..neural.devices import DeviceSettings, Precision, choose_device, choose_precision
+from . import int8
 from .defaults import CLIP_IMAGE, Choice, language
 
 EncoderArgs: TypeAlias = tuple[str, torch.device, torch.dtype]
@@ -16,11 +17,16 @@ EncoderArgs: TypeAlias = tuple[str, torch.device, torch.dtype]
 
 class EncoderSettings(DeviceSettings):
     precision: Precision = "auto"
-    """The floating-point type of the frozen encoders. auto is bfloat16 where the hardware has it."""
+    """The number type of the frozen encoders. auto is bfloat16 where the hardware has it. Elsewhere it is
+    int8 for texts on a processor with AVX2, and otherwise float32.
+    """
 
     def encoder_args(self, name: str) -> EncoderArgs:
         device = choose_device(self.device)
-        return name, device, choose_precision(self.precision, device)
+        dtype = choose_precision(self.precision, device)
+        if (self.precision, device.type, dtype) == ("auto", "cpu", torch.float32) and int8.is_supported():
+            dtype = torch.int8
+        return name, device, dtype
 
 
 class PostEncoderSettings(EncoderSettings):

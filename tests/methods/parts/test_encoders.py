@@ -14,11 +14,14 @@ import transformers
 from PIL import Image
 from safetensors.torch import load_file, save_file
 from sentence_transformers import SentenceTransformer
+from sentence_transformers.sentence_transformer.modules import Dense, Pooling
 
 from socialbench import BenchError, InputError
 from socialbench.cache.pretrained import locate
 from socialbench.core.notes import taking_notes
-from socialbench.methods.parts.encoders import clip_text, defaults
+from socialbench.methods.parts.encoders import clip_text, defaults, int8
+from socialbench.methods.parts.encoders.backends import convert
+from socialbench.methods.parts.encoders.bert_layer import Int8Layer
 from socialbench.methods.parts.encoders.frozen import ImageEncoder, TextEncoder
 from socialbench.methods.parts.encoders.images import View
 from socialbench.registry import extras
@@ -32,6 +35,7 @@ CLIP = defaults.CLIP_TEXT["english"]
 TEXTS = ["a cat", "a dog", "", "Mañana, CAFÉ 🙂 #tag", "今天下雨", "so long " * 400, "a <end_of_text> b"]
 PICTURES = [Image.effect_mandelbrot((width, 90), (-2, -1, 1, 1), 50).convert("RGB") for width in (60, 200)]
 VIEWS = [View("0"), View("1")]
+needs_avx2 = pytest.mark.skipif(not int8.is_supported(), reason="int8 needs AVX2")
 
 
 @pytest.fixture(autouse=True)
@@ -118,7 +122,10 @@ def real_clip():
     return model.eval(), transform
 
 
-@pytest.mark.parametrize(("dtype", "least"), [(torch.float32, 0.99999), (torch.bfloat16, 0.998)])
+@pytest.mark.parametrize(
+    ("dtype", "least"),
+    [(torch.float32, 0.99999), (torch.bfloat16, 0.998), pytest.param(torch.int8, 0.99, marks=needs_avx2)],
+)
 def test_real_clip_text(real_clip, dtype, least):
     theirs = real_clip[0].encode_text(open_clip.tokenize(TEXTS))
     assert least_cosine(text_vectors(CLIP, dtype=dtype), theirs) > least
@@ -133,6 +140,60 @@ def test_real_clip_images(real_clip):
 def test_a_sentence_encoder_equals_its_librarys_call():
     theirs = SentenceTransformer(str(locate(MINILM).folder), device="cpu").encode(TEXTS)
     assert text_vectors(MINILM) == pytest.approx(theirs, abs=1e-5)
+
+
+@needs_avx2
+def test_int8_is_near_float32_and_the_same_in_any_batch(monkeypatch):
+    texts = TEXTS + [f"a {word}" for word in ["bird", "horse", "house", "river", "table"]]
+    exact, together = text_vectors(MINILM, texts), text_vectors(MINILM, texts, torch.int8)
+    assert 0.99 < least_cosine(together, exact) < 0.9999
+    monkeypatch.setenv("SOCIALBENCH_CACHE", "other")
+    encoder = TextEncoder(MINILM, CPU, torch.int8)
+    assert np.array_equal(np.concatenate([encoder.encode([text]) for text in texts]), together)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, pytest.param(torch.int8, marks=needs_avx2)])
+def test_a_users_own_pooling_prompt_and_dense_layer_are_kept(dtype):
+    modules = [SentenceTransformer(str(locate(MINILM).folder))[0], Pooling(384, "cls"), Dense(384, 50)]
+    model = SentenceTransformer(modules=modules, prompts={"query": "query: "}, default_prompt_name="query")
+    model.save("own", create_model_card=False)
+    assert least_cosine(text_vectors("own", TEXTS[:5], dtype), model.encode(TEXTS[:5])) > 0.99
+
+
+@needs_avx2
+@pytest.mark.parametrize(
+    ("kind", "changes", "is_fused"),
+    [
+        ("bert", {}, True),
+        ("roberta", {}, True),
+        ("xlm-roberta", {"num_attention_heads": 64}, True),
+        ("bert", {"hidden_act": "relu"}, False),
+        ("bert", {"is_decoder": True}, False),
+        ("bert", {"intermediate_size": 100}, False),
+        ("mpnet", {}, False),
+    ],
+    ids=str,
+)
+def test_a_transformer_in_int8_gives_its_own_states(kind, changes, is_fused):
+    size = {"hidden_size": 128, "intermediate_size": 256, "num_hidden_layers": 2, "num_attention_heads": 4}
+    configuration = transformers.AutoConfig.for_model(kind, vocab_size=50, **size | changes)
+    torch.manual_seed(0)
+    model = transformers.AutoModel.from_config(configuration).eval()
+    for weight in model.parameters():
+        weight += 0.1 * torch.randn(weight.shape)
+    batches = [torch.randint(2, 50, shape) for shape in ((9, 19), (2, 150), (1, 1))]
+    exact = [model(tokens).last_hidden_state for tokens in batches]
+    convert(model, CPU, torch.int8)
+    assert isinstance(model.encoder.layer[0].forward, Int8Layer) == is_fused
+    for tokens, states in zip(batches, exact, strict=True):
+        assert 0 < (model(tokens).last_hidden_state - states).norm() < 0.06 * states.norm()
+
+
+def test_images_stay_in_float32():
+    with taking_notes() as notes:
+        vectors = image_encoder(RESNET, torch.int8).encode(VIEWS, read_media)
+    assert notes.hardware["precision"] == "float32"
+    assert np.array_equal(vectors, image_encoder(RESNET).encode(VIEWS, None))
 
 
 def test_bert_gives_the_mean_of_its_states():
