@@ -23,7 +23,7 @@ class ClipMlpModel(UserModel):
         self.classify = mlp(width, settings.hidden, len(problem.classes), settings.dropout)
 
     def forward(self, users: Ints) -> Tensor:
-        logits: Tensor = self.classify(torch.cat([layer(users).mean() for layer in self.inputs], dim=1))
+        logits: Tensor = self.classify(torch.cat([layer(users).vectors for layer in self.inputs], dim=1))
         return logits
 
 

@@ -1,7 +1,7 @@
-from functools import lru_cache
-from itertools import islice
+from functools import cache, lru_cache
 from typing import Annotated
 
+import numpy as np
 import regex
 import torch
 from pydantic import Field
@@ -13,12 +13,13 @@ from socialbench.core.settings import Search
 from socialbench.problems.attributes import AttributeProblem
 
 from ..parts.encoders.defaults import SENTENCES
-from ..parts.neural.layers import Bag, SelfAttention, mlp
+from ..parts.neural.layers import Bag, masked_softmax, mlp
 from .parts.neural.base import NeuralMethod, NeuralSettings, UserModel
-from .parts.neural.inputs import TextInputSettings, text_input
+from .parts.neural.inputs import Posts, TextInputSettings, distinct_posts, text_input
 
 _BLOCK_TOKENS = 63
 _TOKEN = regex.compile(r"\p{Han}|[^\W\p{Han}]+|[^\w\s]")
+_BLOCK = regex.compile(rf"(?>\s*+(?:{_TOKEN.pattern})){{1,{_BLOCK_TOKENS}}}")
 
 
 class CogLtxSettings(NeuralSettings, TextInputSettings):
@@ -38,7 +39,8 @@ def within_budget(scores: Tensor, costs: Tensor, candidates: Tensor, budget: flo
 
 
 def _block(text: str) -> str:
-    return text[: max((token.end() for token in islice(_TOKEN.finditer(text), _BLOCK_TOKENS)), default=0)]
+    found = _BLOCK.match(text)
+    return found[0] if found else ""
 
 
 @lru_cache(maxsize=2**18)
@@ -59,15 +61,24 @@ class _Judge(nn.Module):
         return relevance
 
 
-class _Reasoner(nn.Module):
+class Reasoner(nn.Module):
     def __init__(self, width: int, settings: CogLtxSettings, classes: int) -> None:
         super().__init__()
-        self.project, self.attend = nn.Linear(width, settings.hidden), SelfAttention(settings.hidden)
+        self.project = nn.Linear(width, settings.hidden)
+        self.attend = nn.Linear(settings.hidden, 3 * settings.hidden)
         self.classify = mlp(settings.hidden, settings.hidden, classes, settings.dropout)
 
-    def forward(self, blocks: Tensor, kept: Tensor) -> Tensor:
-        logits: Tensor = self.classify(self.attend(Bag(blocks, kept)).mean())
-        return logits
+    def forward(self, blocks: Tensor, subsets: Tensor) -> Tensor:
+        """For each subset of a user's blocks, their mean after self-attention among them. `subsets` is a mask
+        of users by subsets by blocks, whose first holds all the others. They share the attention's scores.
+        """
+        query, key, value = self.attend(blocks).chunk(3, dim=-1)
+        attention = masked_softmax(query @ key.mT / query.shape[-1] ** 0.5, subsets[:, :1])
+        members = subsets.float()
+        shares = members / members.sum(dim=-1, keepdim=True).clamp(min=1)
+        received = (shares / (members @ attention.mT).clamp(min=1e-12)) @ attention * members
+        means: Tensor = shares @ blocks + received @ value
+        return means
 
 
 class CogLtxModel(UserModel):
@@ -75,19 +86,20 @@ class CogLtxModel(UserModel):
         super().__init__()
         self.settings, self.blocks = settings, text_input(problem, settings, SENTENCES, _block)
         self.judge = _Judge(self.blocks.width, settings.hidden)
-        self.reasoner = _Reasoner(self.blocks.width, settings, len(problem.classes))
+        self.reasoner = Reasoner(self.blocks.width, settings, len(problem.classes))
+        texts = self.blocks.embeddings.of_user
+        self.costs = cache(lambda user: np.array([_cost(text) for text in texts[user]], np.int64))
 
     def forward(self, users: Ints) -> Tensor:
-        bag = self.blocks(users)
-        kept = self.recall(users, Bag(self.judge.project(bag.vectors), bag.mask))
-        logits: Tensor = self.reasoner(self.reasoner.project(bag.vectors), kept)
+        posts = self.blocks.posts(users)
+        _, read = self._read(posts, self.recall(users, posts.bag(self.judge.project)))
+        logits: Tensor = self.reasoner.classify(self.reasoner(read.vectors, read.mask[:, None])[:, 0])
         return logits
 
     @torch.no_grad()
     def recall(self, users: Ints, judged: Bag) -> Tensor:
-        texts, budget, steps = self.blocks.embeddings.of_user, self.settings.budget, self.settings.steps
-        costs = self.blocks.per_post(users, lambda user: list(map(_cost, texts[user])), 0)
-        costs = costs.to(judged.mask.device)
+        budget, steps = self.settings.budget, self.settings.steps
+        costs = torch.from_numpy(self.blocks.per_post(users, self.costs, 0)).to(judged.mask.device)
         # In training, noise lets the reasoner try posts that the judge has not yet learnt to value.
         noise = torch.randn(costs.shape, device=costs.device) * self.training
         kept = torch.zeros_like(judged.mask)
@@ -99,32 +111,41 @@ class CogLtxModel(UserModel):
         return kept
 
     def loss(self, users: Ints, labels: Ints) -> Tensor:
-        bag = self.blocks(users)
-        judged, projected = self.judge.project(bag.vectors), self.reasoner.project(bag.vectors)
-        kept = self.recall(users, Bag(judged, bag.mask))
-        answers = torch.from_numpy(labels).to(kept.device)
-        removed, increases = self._intervene(projected, kept, answers)
-        valid = kept.gather(1, removed)
-        relevance = (increases / increases[valid].abs().mean().nan_to_num().clamp(min=1e-6)).sigmoid()
-        judge_loss = nn.functional.binary_cross_entropy_with_logits(
-            self.judge(judged, kept).gather(1, removed), relevance, valid.float()
+        posts = self.blocks.posts(users)
+        with torch.no_grad():
+            kept = self.recall(users, posts.bag(self.judge.project))
+        # In a random order, so that the first few are a sample to intervene on.
+        chosen, read = self._read(posts, kept, torch.rand(kept.shape, device=kept.device))
+        answers, trials = (
+            torch.from_numpy(labels).to(kept.device),
+            min(self.settings.trials, read.mask.shape[1]),
         )
-        return nn.functional.cross_entropy(self.reasoner(projected, kept), answers) + judge_loss
+        removed = torch.eye(trials + 1, read.mask.shape[1] + 1, dtype=torch.bool, device=kept.device)[:, 1:]
+        means = self.reasoner(read.vectors, read.mask[:, None] & ~removed)
+        increases, valid = self._increases(means, answers), read.mask[:, :trials]
+        relevance = (increases / increases[valid].abs().mean().nan_to_num().clamp(min=1e-6)).sigmoid()
+        judged = self.judge(*chosen.bag(self.judge.project))[:, :trials]
+        judge_loss = nn.functional.binary_cross_entropy_with_logits(judged, relevance, valid.float())
+        return nn.functional.cross_entropy(self.reasoner.classify(means[:, 0]), answers) + judge_loss
+
+    def _read(self, posts: Posts, kept: Tensor, priority: Tensor | int = 0) -> tuple[Posts, Bag]:
+        """The kept posts alone, and their projections for the reasoner."""
+        order = (priority + kept).argsort(dim=1, descending=True, stable=True)
+        order = order[:, : max(int(kept.sum(dim=1).max()), 1)]
+        columns, is_kept = order.cpu().numpy(), kept.gather(1, order).cpu().numpy()
+        distinct, rows = distinct_posts(np.take_along_axis(posts.rows, columns, 1), is_kept)
+        chosen = Posts(posts.vectors.index_select(0, torch.from_numpy(distinct).to(kept.device)), rows)
+        return chosen, chosen.bag(self.reasoner.project)
 
     @torch.no_grad()
-    def _intervene(self, projected: Tensor, kept: Tensor, answers: Tensor) -> tuple[Tensor, Tensor]:
-        """A sample of each user's kept blocks, and how far the reasoner's loss rises without each."""
-
-        def loss(mask: Tensor) -> Tensor:
-            return nn.functional.cross_entropy(self.reasoner(projected, mask), answers, reduction="none")
-
-        removed = (torch.rand(kept.shape, device=kept.device) + kept).argsort(dim=1, descending=True)
-        removed = removed[:, : self.settings.trials]
-        self.reasoner.eval()
-        without = [loss(kept.scatter(1, block[:, None], False)) for block in removed.T]
-        increases = torch.stack(without, dim=1) - loss(kept)[:, None]
-        self.reasoner.train()
-        return removed, increases
+    def _increases(self, means: Tensor, answers: Tensor) -> Tensor:
+        """How far the reasoner's loss rises from the first subset to each of the others, without dropout."""
+        logits = self.reasoner.classify.eval()(means)
+        self.reasoner.classify.train()
+        losses = nn.functional.cross_entropy(
+            logits.mT, answers[:, None].expand(means.shape[:2]), reduction="none"
+        )
+        return losses[:, 1:] - losses[:, :1]
 
 
 class CogLtx(NeuralMethod):

@@ -8,12 +8,23 @@ from ..parts.encoders.defaults import BERT, VGG
 from ..parts.neural.layers import Attention, Bag, dense, mlp
 from .parts.citations import MOMPROFILING
 from .parts.neural.base import NeuralMethod, NeuralSettings, UserModel
-from .parts.neural.inputs import image_input, text_input
+from .parts.neural.inputs import EmbeddingInput, image_input, text_input
 from .parts.neural.modalities import ImageWeightSettings, scale_inputs
 
 
 class MomNetSettings(NeuralSettings, ImageWeightSettings):
     pass
+
+
+class _Pool(nn.Module):
+    def __init__(self, vectors: EmbeddingInput, hidden: int, dropout: float) -> None:
+        super().__init__()
+        self.vectors, self.attention = vectors, Attention(vectors.width)
+        self.reduce = dense(vectors.width, hidden, dropout)
+
+    def forward(self, users: Ints) -> Bag:
+        pooled, present = self.vectors.posts(users).pooled(self.attention)
+        return Bag(self.reduce(pooled), present)
 
 
 class MomNetModel(UserModel):
@@ -22,17 +33,14 @@ class MomNetModel(UserModel):
         hidden, dropout = settings.hidden, settings.dropout
         inputs = text_input(problem, settings, BERT), image_input(problem, settings, VGG)
         scale_inputs(problem, settings, *inputs)
-        self.inputs = nn.ModuleList(inputs)
-        self.pools = nn.ModuleList(
-            nn.Sequential(Attention(layer.width), dense(layer.width, hidden, dropout)) for layer in inputs
-        )
+        self.pools = nn.ModuleList(_Pool(layer, hidden, dropout) for layer in inputs)
         self.fuse = Attention(hidden)
         self.classify = mlp(hidden, hidden, len(problem.classes), dropout)
 
     def forward(self, users: Ints) -> Tensor:
-        bags = [layer(users) for layer in self.inputs]
-        vectors = torch.stack([pool(bag) for pool, bag in zip(self.pools, bags, strict=True)], dim=1)
-        present = torch.stack([bag.present for bag in bags], dim=1)
+        vectors, present = (
+            torch.cat(parts, dim=1) for parts in zip(*(pool(users) for pool in self.pools), strict=True)
+        )
         logits: Tensor = self.classify(self.fuse(Bag(vectors, present)))
         return logits
 

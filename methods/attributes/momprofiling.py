@@ -8,7 +8,7 @@ from socialbench.core.arrays import Ints
 from socialbench.core.settings import Search
 from socialbench.problems.attributes import AttributeProblem
 
-from ..parts.neural.layers import Attention, Bag, SelfAttention, dense, masked_softmax, mlp
+from ..parts.neural.layers import Attention, Bag, SelfAttention, dense, mlp
 from .parts.citations import MOMPROFILING
 from .parts.neural.base import NeuralMethod, NeuralSettings, UserModel
 from .parts.neural.inputs import EmbeddingInput
@@ -42,12 +42,8 @@ class _Memory(nn.Module):
         self.vectors, self.units, self.attention = vectors, units, Attention(vectors.width)
 
     def forward(self, users: Ints) -> Bag:
-        posts, mask = self.vectors(users)
         unit = self.vectors.per_post(users, lambda user: self.vectors.embeddings.units(user, self.units), -1)
-        is_in = unit[:, None] == torch.arange(self.units)[:, None]
-        members = mask[:, None] & is_in.to(mask.device)
-        weights = masked_softmax(self.attention.scores(posts)[:, None], members)
-        return Bag(weights @ posts, members.any(dim=2))
+        return self.vectors.posts(users).pooled(self.attention, unit, self.units)
 
 
 class _NoMemory(nn.Module):
@@ -56,8 +52,8 @@ class _NoMemory(nn.Module):
         self.vectors = vectors
 
     def forward(self, users: Ints) -> Bag:
-        posts = self.vectors(users)
-        return Bag(posts.mean()[:, None], posts.present[:, None])
+        means, present = self.vectors(users)
+        return Bag(means[:, None], present[:, None])
 
 
 class _Executive(nn.Module):

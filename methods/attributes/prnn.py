@@ -29,10 +29,10 @@ class PrnnModel(UserModel):
         self.classify = mlp(width, settings.hidden, len(problem.classes), settings.dropout)
 
     def forward(self, users: Ints) -> Tensor:
-        bags = [layer(users) for layer in self.inputs]
+        sides = [layer(users) for layer in self.inputs]
         text, image = (
-            nn.functional.pad(reduce(bag.mean()) * bag.present[:, None], (0, 1), value=1)
-            for bag, reduce in zip(bags, self.reduce, strict=True)
+            nn.functional.pad(reduce(side.vectors) * side.present[:, None], (0, 1), value=1)
+            for side, reduce in zip(sides, self.reduce, strict=True)
         )
         logits: Tensor = self.classify(torch.einsum("ut,ui->uti", text, image).flatten(1))
         return logits

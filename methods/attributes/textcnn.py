@@ -1,17 +1,17 @@
 from typing import Annotated
 
-import torch
 from pydantic import Field
-from torch import Tensor, nn
+from torch import Tensor
 
 from socialbench.core.arrays import Ints
 from socialbench.core.settings import Search
 from socialbench.problems.attributes import AttributeProblem
 
-from ..parts.neural.layers import Bag, mlp
+from ..parts.neural.layers import mlp
 from ..parts.neural.training import Dropout, Patience, Penalty, Rate
 from .parts.citations import MOMPROFILING
 from .parts.neural.base import NeuralMethod, NeuralSettings, UserModel
+from .parts.neural.convolutions import PooledConvolutions
 from .parts.neural.words import WordInput, WordSettings
 
 
@@ -26,29 +26,15 @@ class TextCnnSettings(NeuralSettings, WordSettings):
     patience: Patience = 5
 
 
-class _Convolutions(nn.Module):
-    def __init__(self, settings: TextCnnSettings) -> None:
-        super().__init__()
-        self.filters = nn.ModuleList(
-            nn.Conv1d(settings.dimensions, settings.filters, span + 1, padding=span)
-            for span in range(settings.widest)
-        )
-
-    def forward(self, words: Bag) -> Tensor:
-        # Each window ends at a word, so none reaches the padding.
-        channels, length = words.vectors.mT, words.mask.shape[1]
-        features = torch.cat([conv(channels)[..., :length] for conv in self.filters], dim=1)
-        return Bag(features.mT, words.mask).maximum().relu()
-
-
 class TextCnnModel(UserModel):
     def __init__(self, problem: AttributeProblem, settings: TextCnnSettings) -> None:
         super().__init__()
-        self.posts = WordInput(problem, settings, _Convolutions(settings), settings.filters * settings.widest)
+        encoder = PooledConvolutions(settings.dimensions, settings.filters, settings.widest)
+        self.posts = WordInput(problem, settings, encoder, settings.filters * settings.widest)
         self.classify = mlp(self.posts.width, settings.hidden, len(problem.classes), settings.dropout)
 
     def forward(self, users: Ints) -> Tensor:
-        logits: Tensor = self.classify(self.posts(users).mean())
+        logits: Tensor = self.classify(self.posts(users).vectors)
         return logits
 
 

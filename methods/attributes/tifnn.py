@@ -1,18 +1,23 @@
+import numpy as np
 import torch
+from sklearn.utils import gen_batches
 from torch import Tensor, nn
 
-from socialbench.core.arrays import Ints
+from socialbench.core.arrays import Ints, Ragged
 from socialbench.core.papers import Paper
 from socialbench.problems.attributes import AttributeProblem
 
 from ..parts.encoders.defaults import RESNET
+from ..parts.neural.groups import Groups
 from ..parts.neural.layers import Bag, mlp
-from ..parts.neural.recurrent import rnn_states
+from ..parts.neural.recurrent import padded, rnn_states
 from ..parts.neural.training import Dropout, Penalty, Rate
 from .parts.neural.base import NeuralMethod, NeuralSettings, UserModel
 from .parts.neural.inputs import image_input
 from .parts.neural.modalities import ImageWeightSettings, scale_inputs
 from .parts.neural.words import WordInput, WordSettings
+
+_POSTS_PER_BATCH = 256
 
 
 class TifnnSettings(NeuralSettings, ImageWeightSettings, WordSettings):
@@ -32,8 +37,14 @@ class _BiGru(nn.Module):
         super().__init__()
         self.gru = nn.GRU(width, -(-width // 2), batch_first=True, bidirectional=True)
 
-    def forward(self, words: Bag) -> Tensor:
-        return Bag(rnn_states(self.gru, words), words.mask).maximum()
+    def forward(self, words: Tensor, posts: Ragged) -> Tensor:
+        # Posts come shortest first, so a batch of them needs little padding.
+        batches = [
+            posts.take(np.arange(len(posts))[rows]) for rows in gen_batches(len(posts), _POSTS_PER_BATCH)
+        ]
+        members = Groups(posts, words.device).gather(words).split([len(batch.values) for batch in batches])
+        bags = map(padded, members, batches)
+        return torch.cat([Bag(rnn_states(self.gru, bag), bag.mask).maximum() for bag in bags])
 
 
 class _FillMissing(nn.Module):
@@ -64,10 +75,10 @@ class TifnnModel(UserModel):
         self.classify = mlp(2 * hidden, hidden, len(problem.classes), dropout)
 
     def forward(self, users: Ints) -> Tensor:
-        bags = [layer(users) for layer in self.inputs]
+        sides = [layer(users) for layer in self.inputs]
         text, image = (
-            fill(project(bag.mean()), bag.present)
-            for bag, project, fill in zip(bags, self.project, self.fill, strict=True)
+            fill(project(side.vectors), side.present)
+            for side, project, fill in zip(sides, self.project, self.fill, strict=True)
         )
         logits: Tensor = self.classify(pooled_product(text, image))
         return logits

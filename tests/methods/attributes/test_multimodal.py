@@ -11,10 +11,12 @@ from scipy.special import logit, softmax
 
 import socialbench
 from socialbench import Corpus, DoesNotFitError, InputError, registry
-from socialbench.methods.attributes.cogltx import within_budget
+from socialbench.core.arrays import Ragged
+from socialbench.methods.attributes.cogltx import CogLtxSettings, Reasoner, within_budget
+from socialbench.methods.attributes.parts.neural.convolutions import PooledConvolutions
 from socialbench.methods.attributes.parts.neural.modalities import best_weight
 from socialbench.methods.attributes.tifnn import pooled_product
-from socialbench.methods.parts.neural.layers import Bag
+from socialbench.methods.parts.neural.layers import Bag, SelfAttention
 from support.files import save_folder, saved
 from support.harness import entry_named, predictions_of, prepare, runner_for
 from support.models import SMALL_MODELS, small_models
@@ -33,6 +35,34 @@ def test_the_best_posts_are_taken_until_the_budget_is_spent():
     scores, costs = torch.tensor([[1.0, 9, 5, 7, 3]]), torch.tensor([[1, 2, 4, 6, 3]])
     among = torch.tensor([[True, False, True, True, True]])
     assert within_budget(scores, costs, among, 10).tolist() == [[False, False, True, True, False]]
+
+
+def test_the_reasoner_reads_each_subset_as_if_it_were_alone():
+    torch.manual_seed(0)
+    reasoner, alone = Reasoner(5, CogLtxSettings(hidden=8), 2), SelfAttention(8)
+    alone.project, blocks = reasoner.attend, 2 * torch.randn(1, 4, 8)
+    subsets = torch.tensor([[[1, 1, 1, 0], [0, 1, 1, 0], [1, 0, 0, 0], [0, 0, 0, 0]]]).bool()
+    expected = torch.stack([alone(Bag(blocks, mask)).mean() for mask in subsets.unbind(1)], dim=1)
+    assert torch.allclose(reasoner(blocks, subsets), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("widest", [1, 4])
+def test_pooled_convolutions_and_their_gradients_equal_torchs(widest):
+    torch.manual_seed(0)
+    layer, words = PooledConvolutions(7, 5, widest), torch.randn(9, 7, requires_grad=True)
+    posts = Ragged(np.array([3, 0, 1, 2, 8, 7, 3, 3, 5, 6, 4, 1]), np.array([0, 1, 3, 12]))
+
+    def plain(post):
+        padded = (torch.nn.functional.pad(words[post].T, (span, 0)) for span in range(widest))
+        return torch.cat([conv(part).amax(dim=1) for conv, part in zip(layer.widths, padded, strict=True)])
+
+    ours, theirs = layer(words, posts), torch.stack([plain(posts[post]) for post in range(3)]).relu()
+    assert torch.allclose(ours, theirs, atol=1e-5)
+    weights, inputs = torch.randn(ours.shape), [words, *layer.parameters()]
+    for pair in zip(
+        *(torch.autograd.grad(result, inputs, weights) for result in (ours, theirs)), strict=True
+    ):
+        assert torch.allclose(*pair, atol=1e-5)
 
 
 NEURAL = [entry.name for entry in registry.methods("attributes") if entry.extra and entry.name != "fusion"]
@@ -150,8 +180,9 @@ def test_each_module_and_unit_count_changes_the_model_and_without_them_it_is_cli
 def test_attention_finds_the_key_post(method, settings):
     corpus = corpus_of(lambda user: [PETS[user % 2], *chatter(user, 9), IMAGES[0]])
     fitted, queries = fit(method, corpus, **settings)
-    attention = fitted.model.pools[0][0] if method == "momnet" else fitted.model.memories[0].attention
-    scores = attention.scores(fitted.inputs()[0](queries).vectors)
+    (pool, *_) = fitted.model.pools if method == "momnet" else fitted.model.memories
+    posts = pool.vectors.posts(queries)
+    scores = pool.attention.scores(posts.vectors)[posts.rows]
     assert (scores.argmax(dim=1) == 0).float().mean() > 0.9
 
 
@@ -161,8 +192,7 @@ def test_the_judge_learns_to_recall_the_key_post_within_the_budget():
     )
     fitted, queries = fit("cogltx", corpus, budget=64, epochs=60, decay=1, patience=None)
     model = fitted.model
-    bag = model.blocks(queries)
-    kept = model.recall(queries, Bag(model.judge.project(bag.vectors), bag.mask))
+    kept = model.recall(queries, model.blocks.posts(queries).bag(model.judge.project))
     is_key = torch.tensor(
         [[text in PETS for text in model.blocks.embeddings.of_user[user]] for user in queries]
     )
@@ -174,6 +204,7 @@ def test_the_judge_learns_to_recall_the_key_post_within_the_budget():
     rows = model.blocks.embeddings.rows
     model.blocks.embeddings.of_user[queries[0]] = np.array(unread)[kept[0].numpy()].tolist()
     rows[queries[0]] = rows[queries[0]][kept[0].numpy()]
+    model.costs.cache_clear()
     assert fitted.score(queries[:1]) == pytest.approx(before, abs=1e-6)
 
 

@@ -1,21 +1,22 @@
-"""Input layers, which map users' positions in the network to bags of their posts' vectors."""
+"""Input layers, which map users' positions in the network to their posts' vectors."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from socialbench.core.arrays import Floats, Ints
+from socialbench.core.arrays import Bools, Floats, Ints, Ragged
 from socialbench.core.settings import Search
 from socialbench.problems.attributes import AttributeProblem, Network
 
 from ....parts.encoders.defaults import Choice, Language, language
 from ....parts.encoders.settings import EncoderArgs, EncoderSettings
-from ....parts.neural.layers import Bag, pad
+from ....parts.neural.groups import Groups
+from ....parts.neural.layers import Attention, Bag, pad
 from ..per_network import per_network
 from .post_embeddings import PostEmbeddings, image_embeddings, text_embeddings
 
@@ -41,8 +42,50 @@ class ImageInputSettings(InputSettings):
     """A model's name on the Hugging Face hub, or its folder."""
 
 
+class Means(NamedTuple):
+    vectors: Tensor
+    """Users by features. A user without posts has zeros."""
+    present: Tensor
+
+
+class Posts(NamedTuple):
+    """A batch of users' posts. Padded, their long vectors would take most of a step to copy."""
+
+    vectors: Tensor
+    """One for each distinct post."""
+    rows: Ints
+    """Users by posts: positions among the vectors, or -1."""
+
+    def bag(self, layer: Callable[[Tensor], Tensor]) -> Bag:
+        """What `layer` makes of each post."""
+        rows = torch.from_numpy(self.rows + 1).to(self.vectors.device)
+        table = nn.functional.pad(layer(self.vectors), (0, 0, 1, 0))
+        return Bag(table.index_select(0, rows.flatten()).view(*rows.shape, -1), rows > 0)
+
+    def pooled(self, attention: Attention, unit: Ints | int = 0, units: int = 1) -> Bag:
+        """Pool the posts in each of a user's `units`. `unit` has that of each post."""
+        users, is_post, device = len(self.rows), self.rows >= 0, self.vectors.device
+        owners = (np.arange(users)[:, None] * units + unit + np.zeros_like(self.rows))[is_post]
+        sizes = np.bincount(owners, minlength=users * units)
+        members = self.rows[is_post][np.argsort(owners, kind="stable")]
+        groups = Groups(Ragged(members, np.append(0, sizes.cumsum())), device)
+        sums = groups.sum(self.vectors, groups.softmax(groups.gather(attention.scores(self.vectors))))
+        return Bag(sums.view(users, units, -1), torch.from_numpy(sizes > 0).view(users, units).to(device))
+
+
+def distinct_posts(posts: Ints, is_kept: Bools) -> tuple[Ints, Ints]:
+    """The kept posts, each once and in order; and `Posts.rows` for them."""
+    rows = np.full(posts.shape, -1)
+    distinct, rows[is_kept] = np.unique(posts[is_kept], return_inverse=True)
+    return distinct, rows
+
+
+def kept_lists(rows: Ints, is_kept: Bools) -> Ragged:
+    return Ragged(rows[is_kept], np.append(0, is_kept.sum(axis=1).cumsum()))
+
+
 class Input(nn.Module, ABC):
-    """An input layer. Its statistics and vocabulary come from the training users alone."""
+    """It gives `Means`. Its statistics and vocabulary come from the training users alone."""
 
     width: int
     scale = 1.0
@@ -58,8 +101,8 @@ class Input(nn.Module, ABC):
     def mean_vectors(self, users: Ints) -> Floats:
         """The mean of each training user's vectors, before any training."""
 
-    def drop_posts(self, mask: Tensor) -> Tensor:
-        return mask & (torch.rand(mask.shape) >= self._forget) if self.training else mask
+    def drop_posts(self, mask: Bools) -> Bools:
+        return mask & (torch.rand(mask.shape).numpy() >= self._forget) if self.training else mask
 
 
 class EmbeddingInput(Input):
@@ -88,15 +131,30 @@ class EmbeddingInput(Input):
         means = self.embeddings.means(rows)[:, : self.width] - self.mean.cpu()
         return np.asarray(means.numpy() * [[len(posts) > 0] for posts in rows])
 
-    def per_post(self, users: Ints, values: Callable[[int], Sequence[int] | Ints], padding: int) -> Tensor:
-        """A value for each post of each user, padded as their bag is, on the CPU."""
-        lists = [() if self.is_empty else values(user) for user in users.tolist()]
-        return torch.from_numpy(pad(lists, padding))
+    def per_post(self, users: Ints, values: Callable[[int], Sequence[int] | Ints], padding: int) -> Ints:
+        """A value for each post of each user, padded as `Posts.rows` is."""
+        return pad([() if self.is_empty else values(user) for user in users.tolist()], padding)
 
-    def forward(self, users: Ints) -> Bag:
-        rows, device = self.per_post(users, self.embeddings.rows.__getitem__, 0), self.mean.device
-        vectors = nn.functional.embedding(rows, self.embeddings.table[:, : self.width]).to(device)
-        return Bag(vectors.sub_(self.mean).mul_(self.scale), self.drop_posts(rows > 0).to(device))
+    def forward(self, users: Ints) -> Means:
+        rows, is_kept = self._rows(users)
+        means = Groups(kept_lists(rows, is_kept), torch.device("cpu")).mean(self._table)
+        present = torch.from_numpy(is_kept.any(axis=1)).to(self.mean.device)
+        return Means(self._centred(means).mul_(present[:, None]), present)
+
+    def posts(self, users: Ints) -> Posts:
+        distinct, rows = distinct_posts(*self._rows(users))
+        return Posts(self._centred(self._table.index_select(0, torch.from_numpy(distinct))), rows)
+
+    @property
+    def _table(self) -> Tensor:
+        return torch.zeros(1, 1) if self.is_empty else self.embeddings.table
+
+    def _rows(self, users: Ints) -> tuple[Ints, Bools]:
+        rows = self.per_post(users, self.embeddings.rows.__getitem__, 0)
+        return rows, self.drop_posts(rows > 0)
+
+    def _centred(self, vectors: Tensor) -> Tensor:
+        return vectors.to(self.mean.device).sub_(self.mean).mul_(self.scale)
 
 
 def text_input(

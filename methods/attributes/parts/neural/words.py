@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
+import pandas as pd
 import torch
 from pydantic import Field
 from torch import Tensor, nn
@@ -15,15 +16,15 @@ from socialbench.problems.attributes import AttributeProblem, Network
 from ....parts.encoders.defaults import SENTENCES
 from ....parts.encoders.frozen import TextEncoder
 from ....parts.encoders.settings import EncoderArgs
-from ....parts.neural.layers import Bag, pad
+from ....parts.neural.groups import Groups
+from ....parts.neural.layers import pad
 from ....parts.neural.word_table import reduce_by_pca
 from ..per_network import per_network
 from ..user_tokens import END_OF_POST, user_tokens
-from .inputs import Input, TextInputSettings, choose_encoder
+from .inputs import Input, Means, TextInputSettings, choose_encoder, distinct_posts, kept_lists
 
-_PADDING, _UNKNOWN = 0, 1
+_UNKNOWN = 0
 _MIN_USERS = 2
-_POSTS_PER_BATCH = 256
 
 
 class WordSettings(TextInputSettings):
@@ -36,7 +37,7 @@ class WordSettings(TextInputSettings):
 
 
 class WordInput(Input):
-    """A bag of the user's posts. `encoder` turns a post's word vectors into `width` features."""
+    """`encoder` gives `width` features for each post, from word vectors and each post's rows of them."""
 
     def __init__(
         self, problem: AttributeProblem, settings: WordSettings, encoder: nn.Module, width: int
@@ -50,42 +51,33 @@ class WordInput(Input):
         common = np.flatnonzero(writers >= _MIN_USERS)
         known = common[np.lexsort((names[common], -writers[common]))][: settings.vocabulary]
         self._number = np.full(len(names), _UNKNOWN)
-        self._number[known] = np.arange(len(known)) + 2
-        start = torch.zeros(len(known) + 2, settings.dimensions)
+        self._number[known] = np.arange(len(known)) + 1
+        start = torch.zeros(len(known) + 1, settings.dimensions)
         if len(known):
             model = choose_encoder(problem, settings, settings.text_encoder, SENTENCES)
             vectors = _word_vectors(problem.network, model)(names[known])
-            start[2:] = reduce_by_pca(vectors, settings.dimensions, vectors)
-        self.embedding = nn.Embedding(len(start), settings.dimensions, padding_idx=_PADDING, _weight=start)
+            start[1:] = reduce_by_pca(vectors, settings.dimensions, vectors)
+        self.table = nn.Parameter(start)
 
     def mean_vectors(self, users: Ints) -> Floats:
-        table = self.embedding.weight.detach().cpu().numpy()
+        table = self.table.detach().cpu().numpy()
         words = (self._number[self._posts.take(self._of_user[user]).values] for user in users)
         return np.stack([table[rows].sum(axis=0) / max(len(rows), 1) for rows in words])
 
-    def forward(self, users: Ints) -> Bag:
-        device = self.embedding.weight.device
+    def forward(self, users: Ints) -> Means:
+        device = self.table.device
         posts = pad([self._of_user[user] for user in users], -1)
-        posts[~self.drop_posts(torch.from_numpy(posts >= 0)).numpy()] = -1
-        # A post that several users share is read once, and posts are numbered by length to spare padding.
-        distinct = np.unique(posts[posts >= 0])
-        features = [torch.zeros(1, self.width, device=device)]
-        if len(distinct):
-            batches = np.split(distinct, range(_POSTS_PER_BATCH, len(distinct), _POSTS_PER_BATCH))
-            tokens = [torch.from_numpy(self._tokens(batch)).to(device) for batch in batches]
-            # One look-up, since each has a gradient the size of the vocabulary.
-            vectors = self.embedding(torch.cat([batch.flatten() for batch in tokens]))
-            for batch, words in zip(tokens, vectors.split([batch.numel() for batch in tokens]), strict=True):
-                features.append(self.encoder(Bag(words.view(*batch.shape, -1), batch != _PADDING)))
-        rows = torch.from_numpy(np.searchsorted(distinct, posts, side="right")).to(device)
-        return Bag(nn.functional.embedding(rows, torch.cat(features) * self.scale), rows > 0)
-
-    def _tokens(self, posts: Ints) -> Ints:
-        words = self._posts.take(posts)
-        lengths = np.diff(words.offsets)
-        tokens = np.full((len(posts), lengths.max()), _PADDING)
-        tokens[np.arange(lengths.max()) < lengths[:, None]] = self._number[words.values]
-        return tokens
+        is_kept = self.drop_posts(posts >= 0)
+        present = torch.from_numpy(is_kept.any(axis=1)).to(device)
+        # A post that several users share is read once, and so is a word that several posts share.
+        distinct, rows = distinct_posts(posts, is_kept)
+        if not len(distinct):
+            return Means(torch.zeros(len(users), self.width, device=device), present)
+        tokens = self._posts.take(distinct)
+        positions, words = pd.factorize(self._number[tokens.values])
+        vectors = self.table.index_select(0, torch.from_numpy(words).to(device))
+        features = self.encoder(vectors, Ragged(positions, tokens.offsets))
+        return Means(Groups(kept_lists(rows, is_kept), device).mean(features) * self.scale, present)
 
 
 @per_network
