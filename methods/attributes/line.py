@@ -16,8 +16,8 @@ class Line(RepresentationMethod):
     regression. An isolated user gets zeros. It is one of the representations that Sun, Ding and Liu compare.
 
     Departures: the graph is undirected in both orders, and users with few neighbours are not given their
-    neighbours' neighbours.
-    The classifier may restore part of the class sizes, which prior=0 forbids.
+    neighbours' neighbours. Each negative that is drawn serves several edges. The classifier may restore part
+    of the class sizes, which prior=0 forbids.
     """
 
     settings: LineSettings

@@ -126,6 +126,8 @@ def test_edges_are_drawn_by_weight_and_negatives_by_theirs():
     assert (drawn[:, 1] == (drawn[:, 0] + 1) % 3).all()
     assert np.bincount(drawn[:, 0]) / 50_000 == pytest.approx([0.1, 0.3, 0.6], abs=0.01)
     assert np.bincount(drawn[:, 2:].ravel()) / 100_000 == pytest.approx([0, 0.8, 0.2], abs=0.01)
+    # An edge's own negatives are independent, though edges share them.
+    assert np.mean(drawn[:, 2] == drawn[:, 3]) == pytest.approx(0.8**2 + 0.2**2, abs=0.01)
 
 
 def test_a_walk_takes_each_neighbour_equally_often():
