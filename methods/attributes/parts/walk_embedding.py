@@ -41,7 +41,7 @@ class WalkSettings(GraphSettings):
 
 
 class LabelWalkSettings(WalkSettings):
-    label_walks: int | None = Field(default=2, ge=1)
+    label_walks: int | None = Field(default=3, ge=1)
     """In skip-gram, training goes on from deepwalk's vectors, for this many more walks from each user, with
     labels. With none, and in CBOW, it starts anew and all `walks` have labels, as in the source."""
 
@@ -76,6 +76,9 @@ def label_aware_vectors(
     if settings.label_walks is None or settings.model == "cbow":
         return embed_walks(graph, settings, seed, tokens, loss)
     start = _shared_weights(network, settings.only(WalkSettings), seed)
+    if loss:
+        # The labels then weigh as much in all as if each of the first walks had had them.
+        loss = loss._replace(weight=loss.weight * settings.walks / settings.label_walks)
     further = settings.model_copy(update={"walks": settings.label_walks})
     return _vectors(_train(graph, further, seed ^ _OTHER_WALKS, tokens, loss, start), graph, settings)
 
