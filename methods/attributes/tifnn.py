@@ -42,7 +42,9 @@ class _BiGru(nn.Module):
         batches = [
             posts.take(np.arange(len(posts))[rows]) for rows in gen_batches(len(posts), _POSTS_PER_BATCH)
         ]
-        members = Groups(posts, words.device).gather(words).split([len(batch.values) for batch in batches])
+        members = torch.split(
+            Groups(posts, words.device).gather(words), [len(batch.values) for batch in batches]
+        )
         bags = map(padded, members, batches)
         return torch.cat([Bag(rnn_states(self.gru, bag), bag.mask).maximum() for bag in bags])
 

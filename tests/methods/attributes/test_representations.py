@@ -177,7 +177,7 @@ def test_the_walks_with_labels_go_on_from_deepwalks_vectors_and_leave_them_alone
 
 def test_label_walks_is_refused_where_it_would_do_nothing():
     with pytest.raises(InputError, match="label_walks needs"):
-        socialbench.run("gender", "deepwalk-label-walk", settings={"model": "cbow", "label_walks": 3})
+        socialbench.run("gender", "deepwalk-label-walk", settings={"model": "cbow", "label_walks": 5})
 
 
 @pytest.mark.slow

@@ -45,7 +45,8 @@ class _Maxima(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        gradients = _gradients(*map(_array, (gradient, *context.saved_tensors)), *context.windows)
+        words, taps = map(_array, context.saved_tensors)
+        gradients = _gradients(_array(gradient), words, taps, *context.windows)
         return *(torch.from_numpy(part).to(gradient.device) for part in gradients), None, None, None
 
 
