@@ -9,12 +9,12 @@ class LabelLossWalk(LabelAwareMethod):
     logistic loss with the weight λ. With model=cbow the context is the window's mean vector, as in the
     source; in skip-gram it is each vector of the window.
 
-    Departures: those of deepwalk; in skip-gram, the walks with labels follow deepwalk's own, which all folds
-    share; each class has its own loss against the rest; and two embeddings are made, each with half the
-    labels, so that the classifier is never fitted on users whose labels its embedding has seen.
+    Departures: those of deepwalk; each class has its own loss against the rest; and two embeddings are
+    made, each with half the labels, so that the classifier is never fitted on users whose labels its
+    embedding has seen.
     """
 
     settings: LabelLossSettings
 
-    def embed(self, problem: AttributeProblem, labels: Ints, seed: int) -> Floats:
-        return label_loss_vectors(problem, labels, self.settings, seed)
+    def embed(self, problem: AttributeProblem, labels: Ints) -> Floats:
+        return label_loss_vectors(problem, labels, self.settings, self.seed)

@@ -29,8 +29,8 @@ class Joint(LabelAwareMethod):
     settings: JointSettings
     input_kinds = ("text", "names", "follows")
 
-    def embed(self, problem: AttributeProblem, labels: Ints, seed: int) -> Floats:
-        return label_loss_vectors(problem, labels, self.settings, seed)
+    def embed(self, problem: AttributeProblem, labels: Ints) -> Floats:
+        return label_loss_vectors(problem, labels, self.settings, self.seed)
 
     def represent(self, problem: AttributeProblem, vectors: Floats) -> Features:
         text = presence(problem, self.settings.words)

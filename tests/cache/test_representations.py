@@ -64,10 +64,5 @@ class TestCache:
         assert (again.score, again.reused_seconds) == (score, 0)
 
     def test_an_embedding_that_saw_labels_is_never_stored(self):
-        self.run(method="deepwalk-label-loss", label_walks=None)
-        assert self.entries() == []
-        # Only the two label-free starts are, which serve other labels, and of which one is deepwalk's own.
         self.run(method="deepwalk-label-loss")
-        later = self.run("region", "deepwalk-label-walk"), self.run()
-        assert len(self.entries()) == 2
-        assert all(record.reused_seconds for record in later)
+        assert self.entries() == []

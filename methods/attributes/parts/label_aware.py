@@ -14,15 +14,13 @@ from socialbench.problems.attributes import AttributeMethod, AttributeProblem
 
 from .calibration import as_logits
 from .citations import USER_REPRESENTATIONS
+from .graph import undirected
 from .kernels.walks import LabelLoss
 from .logistic import Classifier, Features, LogisticSettings
-from .walk_embedding import LabelWalkSettings, label_aware_vectors
-
-# With a seed of its own, the second embedding's noise averages out against the first's.
-_SECOND_HALF = 2**31
+from .walk_embedding import WalkSettings, embed_walks
 
 
-class LabelAwareSettings(LabelWalkSettings, LogisticSettings):
+class LabelAwareSettings(WalkSettings, LogisticSettings):
     pass
 
 
@@ -42,7 +40,7 @@ class LabelAwareMethod(AttributeMethod):
     transductive = True
 
     @abstractmethod
-    def embed(self, problem: AttributeProblem, labels: Ints, seed: int) -> Floats:
+    def embed(self, problem: AttributeProblem, labels: Ints) -> Floats:
         """`labels` has every user's class, or -1 if this embedding may not know it."""
 
     def represent(self, problem: AttributeProblem, vectors: Floats) -> Features:
@@ -52,17 +50,16 @@ class LabelAwareMethod(AttributeMethod):
         first = problem.stratified(2, self.seed) == 0
         usable = [fitting for fitting in (first, ~first) if len(np.unique(problem.labels[fitting])) > 1]
         # Too few users to halve: all of them fit the classifier, and the embedding gets no label.
-        halves = zip(usable or [first | ~first], (self.seed, self.seed ^ _SECOND_HALF), strict=False)
-        self._halves = [self._classifier(problem, fitting, seed) for fitting, seed in halves]
+        self._halves = [self._classifier(problem, fitting) for fitting in usable or [first | ~first]]
         self.decision_weights = _geometric_mean([half.calibration.decision_weights for half in self._halves])
 
     def score(self, queries: Ints) -> Floats:
         return _geometric_mean([half.probabilities(queries) for half in self._halves])
 
-    def _classifier(self, problem: AttributeProblem, fitting: Bools, seed: int) -> Classifier:
+    def _classifier(self, problem: AttributeProblem, fitting: Bools) -> Classifier:
         labels = np.full(len(problem.network), -1)
         labels[problem.train[~fitting]] = problem.labels[~fitting]
-        vectors = self.embed(problem, labels, seed)
+        vectors = self.embed(problem, labels)
         train, valid = problem.train[fitting], problem.valid[fitting]
         half = replace(problem, train=train, labels=problem.labels[fitting], valid=valid)
         return Classifier(half, lambda inner: self.represent(inner, vectors), self.settings)
@@ -76,4 +73,4 @@ def label_loss_vectors(
     problem: AttributeProblem, labels: Ints, settings: LabelLossSettings, seed: int
 ) -> Floats:
     loss = LabelLoss(labels, len(problem.classes), settings.label_weight)
-    return label_aware_vectors(problem.network, settings, seed, loss=loss)
+    return embed_walks(undirected(problem.network, settings.hops), settings, seed, loss=loss)

@@ -8,18 +8,12 @@ import pandas as pd
 import pytest
 
 import socialbench
-from socialbench import Corpus, InputError, RunError, registry
+from socialbench import Corpus, RunError, registry
 from socialbench.methods.attributes.parts import label_aware
 from socialbench.methods.attributes.parts.edge_embedding import EdgeSettings, embed_edges
 from socialbench.methods.attributes.parts.graph import undirected
 from socialbench.methods.attributes.parts.kernels.walks import LabelLoss
-from socialbench.methods.attributes.parts.walk_embedding import (
-    LabelWalkSettings,
-    WalkSettings,
-    deepwalk_vectors,
-    embed_walks,
-    label_aware_vectors,
-)
+from socialbench.methods.attributes.parts.walk_embedding import WalkSettings, embed_walks
 from support.corpora import with_tables
 from support.harness import entry_named, evaluated, predictions_of, prepare, runner_for
 
@@ -131,9 +125,7 @@ def test_no_classifier_is_fitted_on_a_user_whose_label_its_embedding_saw(method,
     kind, classifier = registry.load_method(entry_named("gender", method)), label_aware.Classifier
     embed = kind.embed
     monkeypatch.setattr(
-        kind,
-        "embed",
-        lambda self, problem, labels, seed: embedded.append(labels) or embed(self, problem, labels, seed),
+        kind, "embed", lambda self, problem, labels: embedded.append(labels) or embed(self, problem, labels)
     )
     monkeypatch.setattr(
         label_aware,
@@ -153,31 +145,9 @@ def test_the_labels_reach_the_embedding(method, demo):
     kind = registry.load_method(entry)
     embedder = kind(kind.settings_type()(**QUICK), 0)
     labels = np.arange(len(problem.network)) % 2
-    assert likeness(embedder.embed(problem, labels, 0), labels) > likeness(
-        embedder.embed(problem, labels * 0 - 1, 0), labels
+    assert likeness(embedder.embed(problem, labels), labels) > likeness(
+        embedder.embed(problem, labels * 0 - 1), labels
     )
-
-
-def test_the_walks_with_labels_go_on_from_deepwalks_vectors_and_leave_them_alone(demo):
-    network = first_problem(demo).network
-    labels, plain = np.arange(len(network)) % 2, deepwalk_vectors(network, WalkSettings(**QUICK), 0).copy()
-
-    def aware(**settings):
-        return label_aware_vectors(network, LabelWalkSettings(**QUICK, **settings), 0, labels)
-
-    first = aware(label_walks=1)
-    assert np.array_equal(aware(label_walks=1), first)
-    assert np.array_equal(deepwalk_vectors(network, WalkSettings(**QUICK), 0), plain)
-    assert np.linalg.norm(first - plain) < 0.5 * np.linalg.norm(plain)
-    assert likeness(aware(label_walks=4), labels) > likeness(first, labels)
-    for model, settings in (("skip-gram", {"label_walks": None}), ("cbow", {})):
-        anew = embed_walks(undirected(network), WalkSettings(**QUICK, model=model), 0, labels)
-        assert np.array_equal(aware(model=model, **settings), anew)
-
-
-def test_label_walks_is_refused_where_it_would_do_nothing():
-    with pytest.raises(InputError, match="label_walks needs"):
-        socialbench.run("gender", "deepwalk-label-walk", settings={"model": "cbow", "label_walks": 5})
 
 
 @pytest.mark.slow

@@ -50,13 +50,9 @@ def new_targets(size: int) -> Targets:
 
 
 def random_vectors(rows: int, dimensions: int, seed: int) -> Matrix:
-    return fill_at_random(zero_matrix(rows, dimensions), dimensions, seed)
-
-
-def fill_at_random(vectors: Matrix, dimensions: int, seed: int) -> Matrix:
-    """With small uniform values. The padding stays zero, and no step ever changes that."""
-    random = np.random.RandomState(seed)
-    for block in np.array_split(vectors, -(-len(vectors) // 10_000)):
+    """Small uniform values. The padding is zero, and no step ever changes that."""
+    vectors, random = zero_matrix(rows, dimensions), np.random.RandomState(seed)
+    for block in np.array_split(vectors, -(-rows // 10_000)):
         block[:, :dimensions] = random.uniform(-1, 1, (len(block), dimensions)) / dimensions
     return vectors
 
