@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from socialbench.core.arrays import Floats
+from socialbench.core.arrays import Floats, Ints
 
 from ....parts.kernels.compiled import inlined, kernel
 from ....parts.kernels.sampling import State, below
@@ -21,18 +21,25 @@ def draw(state: State, table: AliasTable) -> int:
     return row if below(state, 2**32) < keeps else int(other)
 
 
-@kernel
 def alias_table(weights: Floats) -> AliasTable:
     """Walker's table, from which `draw` takes an outcome in proportion to its weight in constant time."""
-    size = len(weights)
-    shares = weights / weights.sum() * size
-    table = np.empty((size, 2), np.uint32)
-    table[:, 0], table[:, 1] = 0, np.arange(size)
-    small, large = list(np.flatnonzero(shares < 1)), list(np.flatnonzero(shares >= 1))
-    while small and large:
-        light, heavy = small.pop(), large[-1]
+    shares = weights / weights.sum() * len(weights)
+    table = np.column_stack([np.zeros(len(weights)), np.arange(len(weights))]).astype(np.uint32)
+    small, large = np.flatnonzero(shares < 1), np.flatnonzero(shares >= 1)
+    _pair_up(shares, small, large, table)
+    return table
+
+
+@kernel
+def _pair_up(shares: Floats, small: Ints, large: Ints, table: AliasTable) -> None:
+    """`small` and `large` are stacks."""
+    smalls, larges = len(small), len(large)
+    while smalls and larges:
+        light, heavy = small[smalls - 1], large[larges - 1]
         table[light, 0], table[light, 1] = shares[light] * (2**32 - 1), heavy
         shares[heavy] -= 1 - shares[light]
         if shares[heavy] < 1:
-            small.append(large.pop())
-    return table
+            small[smalls - 1] = heavy
+            larges -= 1
+        else:
+            smalls -= 1

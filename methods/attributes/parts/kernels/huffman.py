@@ -11,15 +11,19 @@ MAX_DEPTH = 128
 """No path is longer, if every count is at least one: the total grows as Fibonacci numbers do with depth."""
 
 
-@kernel
 def huffman_tree(counts: Floats) -> Ints:
     """For each leaf, then each inner node: twice its parent's number, plus one if it is the second child.
 
     Inner node k has the number len(counts) + k. The root comes last, and has -1.
     """
+    links = np.full(2 * len(counts) - 1, -1, np.int64)
+    _join(counts, np.argsort(counts, kind="stable"), links, np.zeros(len(counts)))
+    return links
+
+
+@kernel
+def _join(counts: Floats, order: Ints, links: Ints, sums: Floats) -> None:
     leaves = len(counts)
-    order = np.argsort(counts, kind="mergesort")
-    links, sums = np.full(2 * leaves - 1, -1, np.int64), np.zeros(leaves)
     # Inner nodes are made in order of weight, so two queues take the place of a heap.
     next_leaf = next_inner = 0
     for inner in range(leaves - 1):
@@ -32,7 +36,6 @@ def huffman_tree(counts: Floats) -> Ints:
                 next_inner += 1
             links[child] = 2 * (leaves + inner) + side
             sums[inner] += weight
-    return links
 
 
 @inlined

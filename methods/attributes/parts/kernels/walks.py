@@ -33,7 +33,8 @@ def random_walks(
 ) -> Ints:
     """One walk from each start, which must have a neighbour."""
     walks = np.empty((len(starts), length), np.int64)
-    walks[:, 0] = starts
+    for walk in range(len(starts)):
+        walks[walk, 0] = starts[walk]
     # Step by step across the walks, so that on a large graph their cache misses overlap.
     for position in range(1, length):
         for walk in range(len(starts)):
