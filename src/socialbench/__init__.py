@@ -4,9 +4,9 @@ Each name is imported when it is first used, so that `bench --help` loads no hea
 """
 
 import ast
-from functools import cache
+import functools
+import pathlib
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from socialbench.core import started as started
@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     from socialbench.api import *  # noqa: F403
 else:
 
-    @cache
+    @functools.cache
     def _homes() -> dict[str, str]:
         """The module of each public name. Importing `api` itself would load them all."""
-        statements = ast.parse(Path(__file__).with_name("api.py").read_bytes()).body
+        statements = ast.parse(pathlib.Path(__file__).with_name("api.py").read_bytes()).body
         imports = (statement for statement in statements if isinstance(statement, ast.ImportFrom))
         return {alias.name: statement.module for statement in imports for alias in statement.names}
 

@@ -39,3 +39,11 @@ def test_sparse_scores_rank_as_their_dense_form(width, levels):
     for given in (barred, csr_array(own.shape)):
         found, expected = (best_scores(form, given, 10, seeds) for form in (scores, np.asarray(scores)))
         assert np.array_equal(found, expected)
+
+
+def test_sparse_scores_act_as_an_array():
+    scores, dense = SparseScores(csr_array(np.eye(2)), np.array([0.5, 0])), np.array([[1.5, 0], [0.5, 1]])
+    assert np.array_equal(2 * scores + scores - np.ones(2), 3 * dense - 1)
+    assert (len(scores), scores[1, 0], scores.sum(), np.argmax(scores)) == (2, 0.5, 3, 0)
+    scores += 1
+    assert np.array_equal(scores, dense + 1)

@@ -108,7 +108,8 @@ class ClickPredictor(TopicMethod, Generic[_Model]):
         settings = self.settings.model_copy(update={"batch": self._batch_size(problem)})
         averaged = train(problem, prepare, _held_out_loss, settings, self.seed)
         stopped_early, part = fits[0]
-        if part is not problem:
+        # What a subclass's own `fit` learns would have seen the held-out rows.
+        if part is not problem and type(self).fit is ClickPredictor.fit:
             self.inner_fit = copy.copy(self)._adopt(stopped_early, part)
         self._adopt(averaged.model, problem)
 

@@ -196,7 +196,7 @@ def without_hashtags(texts: Any, known: KnownTags | None = None) -> Any:
     chunks, offsets = chunks_of(texts)
     may_change = are_marked(chunks)
     # Far fewer texts than chunks need to be searched for what is rare.
-    is_odd = matches(texts, f"{_MAYBE_A_TAG_PAGE.pattern}|{_OTHER_SPACE}")
+    is_odd = matches(texts, f"{_MAYBE_A_TAG_PAGE.pattern}|{_OTHER_SPACE}|﹟")
     may_change |= np.repeat(is_odd, np.diff(offsets))
     marked, numbers = distinct(chunks.filter(may_change))
     is_other = ~matches(marked, PLAIN_TAG)

@@ -63,3 +63,11 @@ def test_a_bad_byte_in_a_later_block_is_named_by_its_line(tmp_path, monkeypatch)
     path = tmp_path / "posts.csv"
     path.write_bytes(b"user_id,text\n" + b"u1,tide\n" * 200 + b"u2,caf\xe9\n" + b"u1,tide\n" * 20)
     assert "line 202: not utf-8" in read(path)[1]
+
+
+def test_half_a_character_in_utf_16_is_named_by_its_line(tmp_path):
+    path = tmp_path / "posts.csv"
+    path.write_bytes(
+        ("user_id,text\n" + "u1,tide\n" * 200 + "u2,\ud83d x\n").encode("utf-16", "surrogatepass")
+    )
+    assert "line 202: not utf-8" in read(path)[1]

@@ -9,7 +9,7 @@ import torch
 from socialbench.methods.parts.neural.dropout import FastDropout
 from socialbench.methods.topics.fm import FactorisationMachine
 from socialbench.methods.topics.parts.averaging import Averaged
-from socialbench.methods.topics.parts.predictor import CandidateBatch
+from socialbench.methods.topics.parts.predictor import CandidateBatch, ClickPredictor
 from support.harness import entry_named, prepare, runner_for
 
 
@@ -89,7 +89,18 @@ def test_the_model_behind_the_threshold_is_calibrated_and_has_not_seen_the_held_
 def test_only_a_model_that_did_not_stop_early_is_fitted_again_for_the_threshold(
     experiment, patience, fits, monkeypatch
 ):
-    fitted, fit = [], FactorisationMachine.fit
-    monkeypatch.setattr(FactorisationMachine, "fit", lambda *given: fitted.append(fit(*given)))
+    fitted, fit = [], ClickPredictor.fit
+    monkeypatch.setattr(ClickPredictor, "fit", lambda *given: fitted.append(fit(*given)))
     assert 0 < experiment.predict(fm(epochs=1, patience=patience)).threshold < 1
     assert len(fitted) == fits
+
+
+def test_a_subclass_that_learns_more_is_fitted_again_for_the_threshold(experiment):
+    class Remembering(FactorisationMachine):
+        def fit(self, problem):
+            self.clicks = problem.clicked
+            super().fit(problem)
+
+    method = Remembering(Remembering.settings_type()(epochs=1), 0)
+    method.fit(experiment.problem)
+    assert method.inner_fit is None

@@ -37,7 +37,7 @@ def clean_column(
     if column.dtype == object and pd.api.types.infer_dtype(column) == "string":
         # Half an emoji can't be encoded, and is left to be read cell by cell.
         with suppress(UnicodeError):
-            column = column.astype("str")
+            column = column.astype("str").where(column.notna())
     if column.dtype != "str" and (column.dtype == object or kind in (*TEXT_KINDS, *_TAKE_LISTS)):
         column = _as_plain_cells(column, kind, origin)
     elif column.dtype == "str" and (too_long := column.str.len() > MAX_CELL_CHARS).any():

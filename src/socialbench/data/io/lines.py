@@ -1,5 +1,6 @@
 """Reading a text file, whole or a line at a time. A byte-order mark overrides the encoding."""
 
+import codecs
 from collections.abc import Iterator
 from io import TextIOWrapper
 from itertools import chain
@@ -12,6 +13,9 @@ from socialbench.data.io.compression import open_bytes
 from socialbench.errors import InputError, unknown_name
 
 _BLOCK_CHARS = 2**19
+
+# Like surrogateescape, which fails on the bad bytes of UTF-16.
+codecs.register_error("socialbench.mark", lambda error: ("\udc80", getattr(error, "end", 0)))
 
 
 def numbered_lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
@@ -40,7 +44,7 @@ def text_blocks(path: Path, encoding: str) -> Iterator[bytes]:
             codec = webencodings.decode(content.read(3), encoding)[1].codec_info.name
             content.seek(0)
             # A bad byte is let through as far as its own line, so that the message can name that.
-            file = TextIOWrapper(content, codec, errors="surrogateescape")
+            file = TextIOWrapper(content, codec, errors="socialbench.mark")
             while block := file.read(_BLOCK_CHARS) + file.readline(MAX_CELL_CHARS + 1):
                 block = block.removeprefix("\ufeff") if number == 1 else block
                 last = block.rfind("\n", 0, -1) + 1
