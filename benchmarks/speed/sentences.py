@@ -42,7 +42,7 @@ def compare(dataset: str, model: str, count: int = 2000, precision: str = "auto"
     """`model` is a key of `MODELS`."""
     posts = socialbench.load(dataset).tables["posts"]["text"].drop_duplicates()
     texts = posts.sample(count, random_state=0).tolist()
-    settings = EncoderSettings(device="cpu", precision=precision)
+    settings = EncoderSettings.parse({"device": "cpu", "precision": precision}, "setting")
     one_thread = patch.dict(os.environ, LOKY_MAX_CPU_COUNT="1", TOKENIZERS_PARALLELISM="false")
     with one_thread, torch_context(settings, 0), empty_cache():
         peer = SentenceTransformer(str(locate(MODELS[model]).folder), device="cpu")

@@ -3,6 +3,8 @@
 Each gives a group's number for a row that has a copy, and -1 for the others.
 """
 
+from functools import lru_cache
+
 import numpy as np
 import pandas as pd
 
@@ -14,11 +16,14 @@ from socialbench.problems.posts import Posts
 from socialbench.text.chunks import as_arrow
 from socialbench.text.copies import TextCopies, compare_texts
 
-_TEXTS_WORTH_CACHING = 2000
+_TEXTS_WORTH_CACHING = 20_000
 # A file on more posts than both of these is a placeholder.
 _FEW_POSTS, _PLACEHOLDER_SHARE = 10, 0.05
 _LEAST_WORDS_OF_A_ROW, _MOST_PASTES = 3, 3
 LEAST_JACCARD = 0.6
+
+# A suite's runs on one dataset follow each other.
+_compared_few = lru_cache(maxsize=2)(compare_texts)
 
 
 def post_copies(posts: Posts) -> Ints:
@@ -51,13 +56,13 @@ def text_codes(keys: Texts) -> Ints:
 
 
 def compared(column: Texts) -> TextCopies:
+    if len(column) <= _TEXTS_WORTH_CACHING:
+        return _compared_few(tuple(column))
     texts = as_arrow(column)
 
     def compare() -> Floats:
         return np.array(compare_texts(texts), float)
 
-    if len(texts) <= _TEXTS_WORTH_CACHING:
-        return compare_texts(texts)
     # With separate notes, or the method would be charged for this time.
     with taking_notes():
         group, wording, words, is_repost = cached_vectors(compare, digest_arrays([texts]))

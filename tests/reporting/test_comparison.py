@@ -15,12 +15,12 @@ from support.harness import predictions_of, prepare
 
 @pytest.mark.slow
 def test_compare_agrees_with_a_paired_t_test_on_the_predictions(bench, demo):
-    records = [socialbench.run("gender", "onehot", settings={"words": words}) for words in (10_000, 3)]
+    records = [socialbench.run("gender", "onehot", settings={"words": words}) for words in (10_000, 1)]
     truth = prepare("gender", demo).truth
     right = [(predictions_of(record)["predicted"] == "male").to_numpy() == truth for record in records]
     weighted = [hits * len(truth) / (2 * np.bincount(truth)[truth]) for hits in right]
     expected = stats.ttest_rel(*weighted)
-    asked = "gender", "onehot", "onehot words=3", "--metric", "balanced_accuracy"
+    asked = "gender", "onehot", "onehot words=1", "--metric", "balanced_accuracy"
     found = json.loads(bench("compare", *asked, "--json").out)
     assert found["difference"] == pytest.approx(np.mean(weighted[0] - weighted[1]))
     # Five folds double the variance.
@@ -31,7 +31,7 @@ def test_compare_agrees_with_a_paired_t_test_on_the_predictions(bench, demo):
     assert np.log(found["p_value"]) == pytest.approx(np.log(p_value), rel=0.25)
     assert found["p_holm"] > found["p_value"]
     assert "onehot is better" in bench("compare", *asked).out
-    turned = socialbench.compare("gender", "onehot words=3", "onehot", metric="balanced_accuracy")
+    turned = socialbench.compare("gender", "onehot words=1", "onehot", metric="balanced_accuracy")
     assert (turned.difference, turned.p_value) == pytest.approx((-found["difference"], found["p_value"]))
 
 
